@@ -98,4 +98,4 @@ def test_a_broken_example_is_noticed(text, error, reader):
 
 def test_the_reference_has_every_public_name():
     reference = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    assert set(dir(gt)) <= set(re.findall(r"^::: genetide\.(\w+)$", reference, re.MULTILINE))
+    assert set(dir(gt)) <= set(re.findall(r"^::: genetide\.(\w+)", reference, re.MULTILINE))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from genetide import export as export
     from genetide import plots as plots
+    from genetide import prepare as prepare
     from genetide.analysis.scoring import Score as Score
     from genetide.analysis.scoring import score as score
     from genetide.clustering import cluster as cluster
@@ -48,7 +49,7 @@ _HOMES = {
     "read_expression": "io",
     "read_gene_list": "io",
 }
-_MODULES = ["export", "plots"]
+_MODULES = ["export", "plots", "prepare"]
 __all__ = [name for name in _HOMES if name != "GeneClusterer"]  # that one needs scikit-learn
 
 

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from genetide import InputError
-from genetide.io import output_folder, write_summary, write_table
+from genetide.io import write_summary, write_table
+from genetide.runtime.disk import output_folder
 
 
 def listing(folder):

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import genetide as gt
-from genetide.io.write import plain
+from genetide.io.strict_json import plain
 from genetide.storage.nodes import read_node, write_node
 
 

@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 
 import genetide as gt
-from genetide.runtime import footprints
+from genetide.clustering import memory as cluster_memory
+from genetide.network import memory as network_memory
 
 
 def status(name):
@@ -15,7 +16,8 @@ def status(name):
 
 analysis, simulation, options = getattr(gt, sys.argv[1]), *map(json.loads, sys.argv[2:])
 estimates = []
-footprints.require_memory = lambda needed, *_: estimates.append(needed)
+for module in (cluster_memory, network_memory):
+    module.require_memory = lambda needed, *_: estimates.append(needed)
 for size in ({"genes": 20, "clusters": 2}, {}):  # the small call loads the libraries
     data = gt.simulate_clusters(**simulation | size, rng=1).data
     lists = (

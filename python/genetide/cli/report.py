@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from genetide.export.folder import file_names, load_results, write_results
-    from genetide.io import output_folder
     from genetide.report import is_report_of, write_report
+    from genetide.runtime.disk import output_folder
 
     results = [result for path in args.results for result in load_results(path)]
     first = args.results[0]

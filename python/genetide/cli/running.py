@@ -21,8 +21,8 @@ def running(
     The keywords suit `cluster`, `infer_network` and `Job.start`, and may go to several of them.
     The checkpoints are deleted once the results are in place.
     """
-    from genetide.io import output_folder
     from genetide.runtime.checkpoint import Checkpoints
+    from genetide.runtime.disk import output_folder
     from genetide.runtime.job import choose_seed
 
     checkpoints = Checkpoints(

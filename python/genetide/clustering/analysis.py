@@ -9,6 +9,7 @@ import numpy as np
 from genetide import __version__
 from genetide._native import core
 from genetide.clustering.diagnostics import verdict
+from genetide.clustering.memory import check_cluster_memory
 from genetide.clustering.problem import CYCLE, checked_prior, pose
 from genetide.clustering.profiles import profiles_of
 from genetide.clustering.sampling import Plan, sample
@@ -16,9 +17,8 @@ from genetide.clustering.summary import summarise
 from genetide.data import Expression
 from genetide.errors import InputError, require_whole
 from genetide.io import read_expression
-from genetide.io.lists import Genes, listed_genes
+from genetide.prepare.genes import Genes, listed_genes
 from genetide.results.clusters import Clusters
-from genetide.runtime.footprints import check_cluster_memory
 from genetide.runtime.job import Checkpoint, Job, Progress, Seed
 
 _log = logging.getLogger("genetide")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genetide.errors import InputError, name_some
-from genetide.io.write import plain
+from genetide.io.strict_json import plain
 from genetide.results.clusters import Clusters
 from genetide.results.network import Network
 

@@ -12,9 +12,10 @@ import pandas as pd
 from genetide.errors import InputError, name_some
 from genetide.export.annotated import to_anndata
 from genetide.export.edges import chosen_edges, interactions, to_decoupler, to_networkx, to_pyscenic
-from genetide.io.write import guard_text, replacing, write_table
+from genetide.io.write import guard_text, write_table
 from genetide.results.clusters import Clusters
 from genetide.results.network import Network
+from genetide.runtime.disk import replacing
 from genetide.views import cluster_numbers, cluster_order, display_names
 
 

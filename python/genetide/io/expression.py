@@ -11,12 +11,12 @@ import pandas as pd
 
 from genetide.data import Expression
 from genetide.errors import InputError, name_some
-from genetide.io.annotated import from_anndata, read_h5ad
+from genetide.io.annotations import read_annotations
 from genetide.io.delimited import read_delimited
 from genetide.io.design import design_from_sheet, design_without_sheet
 from genetide.io.folder import STRANDS, read_folder
+from genetide.io.h5ad import from_anndata, read_h5ad
 from genetide.io.limits import LIMITS, check_limit, check_shape
-from genetide.io.lists import read_annotations
 from genetide.io.matrix import Matrix, from_frame
 from genetide.io.notes import Notes
 from genetide.io.numbers import refuse_thousands_points, to_floats

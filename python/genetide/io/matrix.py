@@ -1,6 +1,5 @@
 """From a table's columns to gene names, annotations and values."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -9,11 +8,12 @@ import pandas as pd
 
 from genetide.errors import InputError, name_some
 from genetide.io import names
+from genetide.io.annotations import annotate
 from genetide.io.limits import check_limit
-from genetide.io.names import first_named, key, tidy, tidy_all
+from genetide.io.names import first_named, key, tidy
 from genetide.io.notes import Notes
-from genetide.io.numbers import MISSING, is_text, to_floats
-from genetide.io.text import refuse_repeats
+from genetide.io.numbers import is_text, to_floats
+from genetide.io.text import cell_texts, refuse_repeats
 
 DESCRIPTIVE = names.GENE_ID | names.SYMBOL | names.ANNOTATION | names.SAMPLE | {"name"}
 _DESIGN = {"time", "timepoint", "condition", "series", "replicate"}
@@ -89,7 +89,7 @@ def from_frame(
     numbered = frame.index.dtype.kind in "iu" and key(frame.index.name) not in names.GENE_ID
     identifier = _identifier(frame, described) if numbered else None
     labels = frame.index if identifier is None else frame[identifier]
-    genes = pd.Index(_texts(labels), name="gene")
+    genes = pd.Index(cell_texts(labels), name="gene")
     values = relabel(frame, columns)
     values.index = genes
     for name in described:
@@ -121,21 +121,14 @@ def relabel(frame: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
 
 
 def _wordy(column: pd.Series) -> bool:
-    return is_text(_texts(column.dropna().iloc[:1000]))
-
-
-def _texts(cells: pd.Series | pd.Index) -> list[str]:
-    texts = list(map(str, cells.tolist()))
-    for at in np.flatnonzero(cells.isna()).tolist():
-        texts[at] = ""
-    return tidy_all(texts)
+    return is_text(cell_texts(column.dropna().iloc[:1000]))
 
 
 def _identifier(frame: pd.DataFrame, described: list[str]) -> str | None:
     """The column that names the rows: the first that is not known to be something else."""
     candidates = [name for name in described if key(name) not in names.ANNOTATION]
     if len(candidates) > 1 and key(candidates[0]) in names.ROW_NUMBER:
-        first = _texts(frame[candidates[0]].iloc[:1000])
+        first = cell_texts(frame[candidates[0]].iloc[:1000])
         # The row numbers of R or pandas. An identifier such as Entrez has only symbols beside it.
         if all(map(str.isdigit, first)) and (
             first[0] in ("0", "1") or first_named(candidates, names.GENE_ID)
@@ -144,28 +137,6 @@ def _identifier(frame: pd.DataFrame, described: list[str]) -> str | None:
     candidates.sort(key=lambda name: key(name) in names.SYMBOL)
     entrez = [name for name in described if key(name).startswith("entrez")]
     return next(iter(entrez if entrez[:1] == [frame.columns[0]] else candidates + entrez), None)
-
-
-def annotate(table: pd.DataFrame) -> pd.DataFrame:
-    """Annotations with the gene symbols, if there are any, in a column called `symbol`."""
-    if table.columns.empty:
-        return table
-    symbol = first_named(table.columns, names.SYMBOL) or first_named(table.columns, {"gene"})
-    if symbol is not None:
-        symbols = _texts(table[symbol])
-        if symbols.count("NA") > 1:  # R's mark for a gap, and not the one gene of that name
-            symbols = ["" if text == "NA" else text for text in symbols]
-        table = table.drop(columns=symbol)
-    elif (label := first_named(table.columns, {"name", "description"})) is not None:
-        # GCT and PCL files hold a symbol, a description, or both with a gap between them.
-        starts = (re.match(r"(\S+)(\s\s|$)", text) for text in _texts(table[label]))
-        symbols = [start[1] if start and start[1] not in MISSING else "" for start in starts]
-        if 3 * len(set(symbols) - {""}) < len(symbols):
-            return table
-    else:
-        return table
-    column = pd.Series([text or None for text in symbols], table.index, dtype=object)
-    return table.assign(symbol=column)[["symbol", *table.columns.drop("symbol", errors="ignore")]]
 
 
 def _from_long(frame: pd.DataFrame, source: str, notes: Notes) -> Matrix:
@@ -196,7 +167,7 @@ def _from_long(frame: pd.DataFrame, source: str, notes: Notes) -> Matrix:
 
 def _coded(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    merged, labels = pd.factorize(pd.Index(_texts(distinct)))
+    merged, labels = pd.factorize(pd.Index(cell_texts(distinct)))
     return merged[codes], labels
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from genetide.data import LogTransform
+from genetide.depth import size_factors
 from genetide.errors import InputError
 from genetide.io.notes import Notes
 from genetide.io.numbers import bad_cell
-from genetide.prepare.depth import size_factors
 
 SCALES = ("counts", "log", "linear")
 # 2^30 is more than any count or intensity.

@@ -11,12 +11,13 @@ from pathlib import Path
 from statistics import median_high
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from genetide.errors import InputError, name_some
 from genetide.io.files import read_text_bytes
 from genetide.io.limits import check_limit
-from genetide.io.names import key, tidy
+from genetide.io.names import key, tidy, tidy_all
 from genetide.io.notes import Notes
 from genetide.io.numbers import is_text
 
@@ -174,6 +175,14 @@ def as_text_frame(frame: pd.DataFrame, source: str) -> pd.DataFrame:
     cells = frame.to_numpy(dtype=object, copy=True)
     cells[pd.isna(cells)] = ""
     return pd.DataFrame([list(map(tidy, row)) for row in cells], columns=names, dtype=object)
+
+
+def cell_texts(cells: pd.Series | pd.Index) -> list[str]:
+    """Tidy text, with "" for gaps."""
+    texts = list(map(str, cells.tolist()))
+    for at in np.flatnonzero(cells.isna()).tolist():
+        texts[at] = ""
+    return tidy_all(texts)
 
 
 def refuse_repeats(names: Collection[str], source: str, what: str, fix: str = "") -> None:

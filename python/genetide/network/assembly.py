@@ -8,8 +8,9 @@ import pandas as pd
 
 from genetide.data import Expression
 from genetide.network.advice import advise
+from genetide.network.choice import Choice
 from genetide.network.findings import Findings
-from genetide.network.question import Choice, Question
+from genetide.network.question import Question
 from genetide.results.network import Network
 
 _log = logging.getLogger("genetide")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,11 @@ import pandas as pd
 from genetide.errors import InputError, name_some
 from genetide.io import read_expression
 from genetide.network.design import read_design
+from genetide.network.knowledge import read_inputs
 from genetide.network.levels import knockout_level, measure_levels
-from genetide.network.question import read_inputs
 from genetide.prepare import size_factors
+from genetide.results.network import Network
 from genetide.runtime.job import Seed
-
-if TYPE_CHECKING:
-    from genetide.results.network import Network
 
 _LEAST_PATHS = 200
 
@@ -24,7 +22,7 @@ _LEAST_PATHS = 200
 class _Dynamics:
     """The draws of a network as one step of a simulation, on arrays of draws x genes."""
 
-    def __init__(self, network: "Network") -> None:
+    def __init__(self, network: Network) -> None:
         from scipy.sparse import csr_array
 
         genes = network.levels.index
@@ -106,7 +104,7 @@ class _Dynamics:
         return np.sqrt(squares / np.maximum(count - 1, 1)), memory
 
 
-def fitted(network: "Network") -> pd.DataFrame:
+def fitted(network: Network) -> pd.DataFrame:
     """Targets x points: the mean prediction from the point before."""
     dynamics = _Dynamics(network)
     levels, inputs = network.levels.to_numpy(), network.inputs.to_numpy()
@@ -118,7 +116,7 @@ def fitted(network: "Network") -> pd.DataFrame:
 
 
 def predict(
-    network: "Network", data: Any, knockouts: Iterable[str], band: float, rng: Seed
+    network: Network, data: Any, knockouts: Iterable[str], band: float, rng: Seed
 ) -> pd.DataFrame:
     """Simulate each course from its first point; see `Network.predict`."""
     if not 0 < band < 1:
@@ -182,7 +180,7 @@ def _steps(points: pd.DataFrame) -> list[tuple[int, int, float]]:
     ]
 
 
-def _knocked_out(network: "Network", points: pd.DataFrame | None = None) -> np.ndarray:
+def _knocked_out(network: Network, points: pd.DataFrame | None = None) -> np.ndarray:
     """Genes x points."""
     points = network.points if points is None else points
     absent = np.zeros((len(network.levels), len(points)), bool)
@@ -191,7 +189,7 @@ def _knocked_out(network: "Network", points: pd.DataFrame | None = None) -> np.n
     return absent
 
 
-def _scene(network: "Network", data: Any) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+def _scene(network: Network, data: Any) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
     """The points, levels and treatments to start from: the network's own, or those of new data."""
     if data is None:
         return network.points, network.levels.to_numpy(), network.inputs.to_numpy()

@@ -9,29 +9,24 @@ import pandas as pd
 from genetide import __version__
 from genetide._native import core
 from genetide.data import Expression
+from genetide.depth import Normalisation
 from genetide.errors import InputError, name_some, require_whole
 from genetide.io import read_expression
-from genetide.io.lists import Genes
 from genetide.io.text import PathLike
 from genetide.network.assembly import assemble
+from genetide.network.choice import choose_genes
 from genetide.network.design import read_design
+from genetide.network.knowledge import find_knockouts, largest_doses, list_edges, read_inputs
 from genetide.network.levels import measure_levels
+from genetide.network.memory import check_network_memory
 from genetide.network.modules import module_levels, module_names
 from genetide.network.paper import fit_paper_model
-from genetide.network.question import (
-    Question,
-    choose_genes,
-    find_knockouts,
-    largest_doses,
-    list_edges,
-    read_inputs,
-)
+from genetide.network.question import Question
 from genetide.network.spike_slab import fit_spike_slab
 from genetide.prepare import size_factors
-from genetide.prepare.depth import Normalisation
+from genetide.prepare.genes import Genes
 from genetide.results.clusters import Clusters
 from genetide.results.network import Network
-from genetide.runtime.footprints import check_network_memory
 from genetide.runtime.job import Checkpoint, Job, Progress, Seed
 
 _log = logging.getLogger("genetide")

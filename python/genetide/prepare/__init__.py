@@ -1,7 +1,7 @@
 """What the analyses need to know about a table first: depths, noise, and which genes to use."""
 
+from genetide.depth import size_factors
 from genetide.prepare.change import changing_genes
-from genetide.prepare.depth import size_factors
 from genetide.prepare.dispersion import dispersions
 from genetide.prepare.genes import match_genes, unusable_genes
 from genetide.prepare.groups import replicate_groups

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from genetide.data import Expression
-from genetide.prepare.depth import size_factors
+from genetide.depth import size_factors
+from genetide.io import read_expression
 from genetide.prepare.groups import gene_blocks, group_means, membership, replicate_groups
 from genetide.runtime.algebra import product
 
@@ -39,8 +40,6 @@ def changing_genes(data: Any) -> pd.DataFrame:
         to measure noise with, `score` is the variance and `q_value` is 1.
     """
     from scipy.special import fdtrc
-
-    from genetide.io import read_expression  # which itself needs this package
 
     data = read_expression(data)
     values = data.values.to_numpy(dtype=float)

@@ -9,7 +9,10 @@ import pandas as pd
 
 from genetide.data import Expression
 from genetide.errors import InputError, name_some
+from genetide.io import read_gene_list
+from genetide.io.text import PathLike
 
+Genes = Iterable[str] | PathLike
 _log = logging.getLogger("genetide")
 _VERSION = r"(?i)^(ENS[A-Z]*\d+)\.\d+$"
 
@@ -23,6 +26,13 @@ def unusable_genes(data: Expression) -> pd.Series:
         [np.isnan(high[flat]), high[flat] == 0], ["all missing", "all zero"], "constant"
     )
     return pd.Series(reasons, index=data.values.index[flat], name="reason", dtype=object)
+
+
+def listed_genes(genes: Genes, data: Expression) -> Iterable[str]:
+    """The names themselves, or those in their file. A string is a file, unless it names a gene."""
+    if isinstance(genes, str):
+        return [genes] if locate_genes(data.genes, [genes]) else read_gene_list(genes)
+    return genes if isinstance(genes, Iterable) else read_gene_list(genes)
 
 
 def match_genes(data: Expression, names: Iterable[str], *, what: str) -> tuple[pd.Index, list[str]]:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from genetide.data import Expression
+from genetide.depth import size_factors
 from genetide.errors import name_some
+from genetide.io import read_expression
 from genetide.prepare.change import changing_genes
-from genetide.prepare.depth import size_factors
 from genetide.prepare.dispersion import dispersions
 from genetide.prepare.genes import unusable_genes
 from genetide.prepare.groups import replicate_groups
@@ -32,8 +33,6 @@ def describe(data: Any) -> str:
     Args:
         data: An `Expression`, or anything that `read_expression` takes.
     """
-    from genetide.io import read_expression  # which itself needs this package
-
     data = read_expression(data)
     sections = {
         "Genes": _genes(data),

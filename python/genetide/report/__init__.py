@@ -12,12 +12,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from genetide.errors import InputError
-from genetide.io.write import plain, replacing
+from genetide.io.strict_json import plain
 from genetide.report.body import page_body, page_title
 from genetide.report.markup import render, tag
 from genetide.report.payload import pack_results
 from genetide.results.clusters import Clusters
 from genetide.results.network import Network
+from genetide.runtime.disk import replacing
 
 _MOST_BYTES = 9_800_000
 _SCRIPTS = ["payload", "elements", "charts", "clusters", "network", "lookup", "main"]

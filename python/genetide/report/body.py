@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from genetide import __version__
-from genetide.io.write import plain
+from genetide.io.strict_json import plain
 from genetide.report.headlines import best_rows, figures, set_aside
 from genetide.report.markup import table, tag
 from genetide.report.methods import describe_methods

@@ -53,7 +53,7 @@ class Result:
     def write(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the folder that the command would: tables, summary, report and saved result."""
         from genetide.export.folder import file_names, write_results
-        from genetide.io import output_folder
+        from genetide.runtime.disk import output_folder
 
         with output_folder(folder, file_names(type(self).__name__), overwrite=overwrite) as stage:
             write_results(stage, cast(Any, self))

@@ -1,6 +1,5 @@
 """The folder in which a run keeps its state, so that it can go on after it was stopped."""
 
-import uuid
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Any
 
 from genetide import __version__
 from genetide.errors import InputError
-from genetide.runtime.disk import check_writable, flush_to_disk, writing_to
+from genetide.runtime.disk import check_writable, replacing, writing_to
 from genetide.runtime.trees import read_header, read_tree, write_tree
 
 _ENDING = ".checkpoint"
@@ -62,20 +61,12 @@ class Checkpoints:
 
     def save(self, name: str, seed: int, fingerprint: str, state: Any) -> None:
         path = self.folder / f"{name}{_ENDING}"
-        draft = path.with_name(f"{path.name}.{uuid.uuid4().hex}.part")
         header = {"version": __version__, "seed": seed, "fingerprint": fingerprint}
-        with writing_to(self.folder):
-            try:
-                with draft.open("xb") as file:
-                    write_tree(file, header, state)
-                flush_to_disk(draft)
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
+        with writing_to(self.folder), replacing(path) as draft, draft.open("wb") as file:
+            write_tree(file, header, state)
 
     def clear(self) -> None:
-        """Delete the checkpoints, and any that a killed run left half written."""
-        for path in [*self.files(), *self.folder.glob(f"*{_ENDING}.*.part")]:
+        for path in self.files():
             path.unlink(missing_ok=True)
 
     @contextmanager

@@ -11,6 +11,8 @@ import psutil
 from genetide._native import core
 from genetide.errors import InputError
 
+PREPARING_BYTES = 60
+"""What preparing a table takes for each of its values."""
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _CGROUPS = Path("/sys/fs/cgroup")
 
@@ -45,7 +47,10 @@ def free_memory() -> int:
 
 
 def require_memory(needed: float, what: str, remedy: str) -> None:
-    """Refuse `what` if it is expected to need more bytes than are free."""
+    """Refuse `what` if it is expected to need more bytes than are free.
+
+    Estimates are meant to be within a factor of three; tests/runtime/test_memory.py measures that.
+    """
     free = free_memory()
     if needed > free:
         raise InputError(

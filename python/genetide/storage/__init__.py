@@ -10,9 +10,9 @@ import h5py
 
 from genetide import __version__
 from genetide.errors import InputError
-from genetide.io.write import replacing
 from genetide.results.clusters import Clusters
 from genetide.results.network import Network
+from genetide.runtime.disk import replacing
 from genetide.storage.nodes import read_node, write_node
 
 FORMAT_VERSION = 1

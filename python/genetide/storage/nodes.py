@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pandas as pd
 
-from genetide.io.write import plain
+from genetide.io.strict_json import plain
 from genetide.storage.vectors import (
     read_labels,
     read_vector,

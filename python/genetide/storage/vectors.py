@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pandas as pd
 
-from genetide.io.write import plain
+from genetide.io.strict_json import plain
 
 # Text of one width is written at the speed of numbers, but one long cell would pad all the others.
 _LONGEST_PADDED = 64

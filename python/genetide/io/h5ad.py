@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from genetide.errors import InputError, name_some
+from genetide.io.annotations import annotate
 from genetide.io.files import unreadable
 from genetide.io.limits import check_shape
-from genetide.io.matrix import Matrix, annotate
+from genetide.io.matrix import Matrix
 from genetide.io.names import tidy
 from genetide.io.notes import Notes
 from genetide.io.numbers import to_floats

@@ -1,4 +1,4 @@
-"""Sequencing depth of each sample."""
+"""Sequencing depth of each sample, which both the reader and the analyses need."""
 
 from typing import Literal, get_args
 
