@@ -88,6 +88,11 @@ def test_a_gold_standard_may_use_symbols_signs_and_other_genes(network, simulati
     assert known.pairs == len(regulators) * len(targets) - len(regulators & targets)
 
 
+def test_clusters_cannot_be_scored(clusters):
+    with pytest.raises(gt.InputError, match="only a network"):
+        gt.score(clusters, PAIRS)
+
+
 def test_a_gold_standard_of_other_genes_is_refused(network):
     with pytest.raises(gt.InputError, match=r"named like 'r0'"):
         gt.score(network, PAIRS)

@@ -70,3 +70,19 @@ def test_writing_a_folder_loads_no_heavy_library(network, clusters, tmp_path):
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     heavy = {"anndata", "matplotlib", "networkx", "plotly", "scipy.stats", "sklearn", "xarray"}
     assert not heavy & set(loaded.split())
+
+
+def test_a_tilde_is_the_home_folder_everywhere(network, simulation, tmp_path, monkeypatch):
+    (home := tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.chdir(tmp_path)
+    network.write("~/results")
+    assert gt.score("~/results", simulation.truth).calls
+    # A shell leaves the tilde of --out=~/name alone.
+    for command, name in [("export", "mine.sif"), ("report", "mine.html")]:
+        (home / name).write_text("mine")
+        assert run(command, home / "results", f"--out=~/{name}") == 2
+        assert (home / name).read_text() == "mine"
+    assert list(tmp_path.iterdir()) == [home]
+    network.save("~old.h5")
+    assert gt.load("~old.h5").edges.equals(network.edges)

@@ -13,6 +13,7 @@ from genetide.errors import InputError, name_some
 from genetide.io import read_edge_table
 from genetide.prepare.genes import locate_genes
 from genetide.results.network import Network
+from genetide.runtime.disk import user_path
 
 _FALSE_RATE = 0.05
 _BINS = np.array([0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1])
@@ -144,12 +145,13 @@ def score(
 
 def _ranking(network: Any) -> tuple[pd.DataFrame, pd.Index, pd.Index, pd.DataFrame, float]:
     """The edges with their `weight`, the regulators, targets, annotations and default threshold."""
-    if not isinstance(network, Network | pd.DataFrame):
+    if isinstance(network, str | os.PathLike):
         import h5py
 
         from genetide.storage import load
 
-        path = Path(network, "network.h5") if Path(network).is_dir() else Path(network)
+        path = user_path(network)
+        path = path / "network.h5" if path.is_dir() else path
         network = load(path) if path.suffix == ".h5" or h5py.is_hdf5(path) else path
     if isinstance(network, Network):
         edges = network.edges[["regulator", "target"]].assign(weight=network.edges["probability"])

@@ -5,15 +5,15 @@ Clusters: gmt (gene sets), cdt (TreeView) or h5ad.
 """
 
 import argparse
-from pathlib import Path
 
 from genetide.errors import InputError
+from genetide.runtime.disk import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("result", type=Path, metavar="RESULT", help="a folder of results or a .h5 file")
-    add("--out", type=Path, metavar="FILE", required=True, help="the file to write")
+    add("result", type=user_path, metavar="RESULT", help="a folder of results or a .h5 file")
+    add("--out", type=user_path, metavar="FILE", required=True, help="the file to write")
     add("--format", help="default: the ending of FILE")
     add("--threshold", type=float, metavar="P", help="the least probability of an edge or member")
     add("--symbols", action="store_true", help="name genes by their symbols")

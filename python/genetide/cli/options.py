@@ -1,8 +1,9 @@
 """The options that commands share."""
 
 import argparse
-from pathlib import Path
 from typing import TYPE_CHECKING
+
+from genetide.runtime.disk import user_path
 
 if TYPE_CHECKING:
     from genetide.data import Expression
@@ -12,12 +13,27 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     """MATRIX and the options for reading it. `read_input` acts on them."""
     group = parser.add_argument_group("input")
     add = group.add_argument
-    add("matrix", type=Path, metavar="MATRIX", help="genes x samples: a table, .h5ad or a folder")
-    add("--samples", type=Path, metavar="SHEET", help="sample sheet (default: read column names)")
+    add(
+        "matrix",
+        type=user_path,
+        metavar="MATRIX",
+        help="genes x samples: a table, .h5ad or a folder",
+    )
+    add(
+        "--samples",
+        type=user_path,
+        metavar="SHEET",
+        help="sample sheet (default: read column names)",
+    )
     add("--time", metavar="COLUMN", help="the sheet's column of times")
     add("--condition", metavar="COLUMN", help="the sheet's column of conditions")
     add("--scale", choices=("counts", "log", "linear"), help="what MATRIX holds (default: judged)")
-    add("--annotations", type=Path, metavar="FILE", help="table of gene identifiers and symbols")
+    add(
+        "--annotations",
+        type=user_path,
+        metavar="FILE",
+        help="table of gene identifiers and symbols",
+    )
     add("--duplicates", choices=("sum", "mean"), help="merge genes of the same name")
     add("--layer", metavar="NAME", help="layer of an .h5ad file (default: counts, or else X)")
     add("--strand", choices=("unstranded", "forward", "reverse"), help="column of STAR's counts")
@@ -26,7 +42,8 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
 def add_run_options(parser: argparse.ArgumentParser, *, out: str | None = None) -> None:
     """Those that `running` acts on. `--out` is required unless it is given a default here."""
     add = parser.add_argument_group("run").add_argument
-    add("--out", type=Path, metavar="DIR", required=not out, default=out, help="folder for results")
+    where = "folder for results"
+    add("--out", type=user_path, metavar="DIR", required=not out, default=out, help=where)
     add("--overwrite", action="store_true", help="replace earlier results in that folder")
     add(
         "--seed", type=int, metavar="N", help="one seed gives one result (default: drawn, recorded)"

@@ -1,17 +1,23 @@
 """Write the report of a saved result again, without sampling."""
 
 import argparse
-from pathlib import Path
 
 from genetide.errors import InputError
+from genetide.runtime.disk import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("results", type=Path, nargs="+", metavar="RESULT", help="a folder of results or a .h5 file")
+    add(
+        "results",
+        type=user_path,
+        nargs="+",
+        metavar="RESULT",
+        help="a folder of results or a .h5 file",
+    )
     add(
         "--out",
-        type=Path,
+        type=user_path,
         metavar="PATH",
         help="a .html file, or a folder to get the tables too (default: report.html beside RESULT)",
     )

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Collection
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -25,6 +24,7 @@ from genetide.io.scale import SCALES, decide_scale, log_transform
 from genetide.io.screen import MERGES, failed_samples, screen_genes
 from genetide.io.sheet import Sheet
 from genetide.io.text import PathLike, refuse_repeats
+from genetide.runtime.disk import user_path
 
 _ACCESSION = re.compile(r"(GSM|[SED]R[RX])\d{3}")  # of a sample in GEO, SRA, ENA or DDBJ
 
@@ -133,7 +133,7 @@ def _read_matrix(
 ) -> tuple[Matrix, str]:
     if hasattr(matrix, "obs") and hasattr(matrix, "layers"):
         return from_anndata(matrix, layer, "the AnnData", notes), "the AnnData"
-    path = Path(matrix).expanduser() if isinstance(matrix, str | os.PathLike) else None
+    path = user_path(matrix) if isinstance(matrix, str | os.PathLike) else None
     if path and path.suffix.lower() == ".h5ad":
         return read_h5ad(path, layer, notes), str(matrix)
     if layer is not None:

@@ -7,7 +7,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
-from pathlib import Path
 from statistics import median_high
 from typing import Any
 
@@ -20,6 +19,7 @@ from genetide.io.limits import check_limit
 from genetide.io.names import key, tidy, tidy_all
 from genetide.io.notes import Notes
 from genetide.io.numbers import is_text
+from genetide.runtime.disk import user_path
 
 PathLike = str | os.PathLike[str]
 Row = list[str]
@@ -33,7 +33,7 @@ class TextTable:
 
     def __init__(self, path: PathLike, notes: Notes) -> None:
         self.source = os.fspath(path)
-        self.data = read_text_bytes(Path(path).expanduser(), notes)
+        self.data = read_text_bytes(user_path(path), notes)
         lines = (line for line in self._lines() if line.strip() and not line.startswith(REMARKS))
         first = [line[:50_000] for line in islice(lines, 40)]
         if not first:

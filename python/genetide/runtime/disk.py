@@ -14,6 +14,11 @@ _PROBE_BYTES = 16_384  # too large for a file system to keep in the inode
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With `~` as the home folder. `Path.expanduser` raises for a name such as `~old.tsv`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @contextmanager
 def output_folder(
     folder: str | os.PathLike[str], names: Iterable[str], *, overwrite: bool = False
@@ -28,7 +33,7 @@ def output_folder(
         overwrite: Whether to replace earlier files with those names. Those that this run does not
             write are removed, so that two runs never mix.
     """
-    folder, names = Path(folder), list(names)
+    folder, names = user_path(folder), list(names)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, not a folder for results")
     _refuse_earlier(folder, names, overwrite)
@@ -65,7 +70,7 @@ def output_folder(
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Give a scratch file that takes the place of `path` if the block ends without an error."""
-    path = Path(path).expanduser()
+    path = user_path(path)
     if path.exists() and not path.is_file():
         raise InputError(f"cannot write to {path}: it exists and is not a file")
     with output_folder(path.parent, [path.name], overwrite=True) as stage:

@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,6 +12,7 @@ import numpy as np
 
 from genetide.errors import InputError
 from genetide.runtime.checkpoint import Checkpoints
+from genetide.runtime.disk import user_path
 from genetide.runtime.machine import default_threads
 from genetide.runtime.trees import fingerprint
 
@@ -59,7 +59,7 @@ class Job:
         if threads is not None and not (isinstance(threads, int | np.integer) and threads >= 1):
             raise InputError(f"threads must be 1 or more, not {threads}")
         if checkpoint is not None and not isinstance(checkpoint, Checkpoints):
-            checkpoint = Checkpoints(Path(checkpoint).expanduser())
+            checkpoint = Checkpoints(user_path(checkpoint))
         seed = choose_seed(rng, checkpoint)
         # OpenMP ends the process if the system will not give it the threads that it asks for.
         threads = threads and min(int(threads), max(os.cpu_count() or 1, 16))

@@ -12,7 +12,7 @@ from genetide import __version__
 from genetide.errors import InputError
 from genetide.results.clusters import Clusters
 from genetide.results.network import Network
-from genetide.runtime.disk import replacing
+from genetide.runtime.disk import replacing, user_path
 from genetide.storage.nodes import read_node, write_node
 
 FORMAT_VERSION = 1
@@ -41,7 +41,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     Raises:
         InputError: If the file is no result, is damaged, or is in a newer format.
     """
-    path = Path(path).expanduser()
+    path = user_path(path)
     if not path.is_file():
         raise InputError(f"{path} is a folder" if path.is_dir() else f"{path} does not exist")
     if not h5py.is_hdf5(path):
