@@ -53,6 +53,11 @@ def test_bad_edge_tables(text, cause, write):
         read_edge_table(write(text))
 
 
+def test_the_column_of_weights_may_have_any_name(write):
+    path = write("regulator,target,score,Log_odds\na,b,1,3\n")
+    assert read_edge_table(path, weights="Log_odds")["weight"].tolist() == [3]
+
+
 def test_annotations_add_symbols(counts, write):
     data = read_expression(counts, annotations=write("ORF\tgene\ng1\tCLN2\nother\tX\ng2\t\n"))
     assert data.genes["symbol"].dropna().to_dict() == {"g1": "CLN2"}

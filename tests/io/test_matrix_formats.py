@@ -56,7 +56,7 @@ def test_compressed(ending, counts, tmp_path, same):
 
 
 def test_workbook_with_a_cover_page_and_a_sheet(counts, sheet, tmp_path, same):
-    path = tmp_path / "study.xlsx"
+    path = tmp_path / "study #2.xlsx"
     with pd.ExcelWriter(path) as book:
         pd.DataFrame(["Supplementary table 1"]).to_excel(book, sheet_name="About", header=False)
         counts.to_excel(book, sheet_name="Counts", startrow=2, startcol=1)

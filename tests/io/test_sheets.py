@@ -49,6 +49,7 @@ def test_names_that_r_has_mangled(counts):
         (lambda s: s.assign(time=["early", *s["time"][1:]]), "'wt-0-a' has the time 'early'"),
         (lambda s: s.assign(time=[None, *s["time"][1:]]), "'wt-0-a' has no time"),
         (lambda s: s.assign(time=["1h", *s["time"][1:]]), "'30' has no unit"),
+        (lambda s: s.assign(time=["1,440", *s["time"][1:]]), "'1,440' may have a decimal comma"),
         (lambda s: s.assign(condition=["", *s["condition"][1:]]), "empty for sample 'wt-0-a'"),
         (lambda s: s.assign(condition=["a"] * 6 + ["A"] * 6), "both 'a' and 'A'"),
         (lambda s: s.rename(columns={"time": "day"}).assign(hour=1), "choose with --time"),
@@ -70,6 +71,12 @@ def test_named_columns(counts, sheet):
         data.sheet_column("drug")
 
 
+def test_other_columns_hold_numbers_as_a_matrix_does(counts, sheet):
+    sheet = sheet.assign(dose=["10", "1,000"] * 6, batch=["1_1", "11"] * 6)
+    samples = read_expression(counts, sheet).samples
+    assert samples[["dose", "batch"]][:2].to_numpy().tolist() == [[10, "1_1"], [1000, "11"]]
+
+
 def test_columns_that_follow_time_are_not_conditions(counts, sheet):
     sheet = sheet.drop(columns="condition").assign(
         group=sheet["condition"] + sheet["time"].astype(str),
@@ -83,7 +90,7 @@ def test_columns_that_follow_time_are_not_conditions(counts, sheet):
     [
         (["0", "30min", "1h", "1.5 h", "day 2", "ZT04"], [0, 30, 60, 90, 2880, 240], "min"),
         (["T10", "T6", "t0"], [10, 6, 0], ""),
-        (["0,5", "-1", "1e1"], [0.5, -1, 10], ""),
+        (["0,5", "-1", "1e1", "1,125"], [0.5, -1, 10, 1.125], ""),
         (["0.1h", "6 mins", "1h30", "2:15"], [6, 6, 90, 135], "min"),
         (["D7", "2 weeks"], [7, 14], "d"),
     ],

@@ -12,7 +12,7 @@ import pandas as pd
 from genetide.errors import InputError, name_some
 from genetide.io.names import first_named, key
 from genetide.io.notes import Notes
-from genetide.io.numbers import MISSING
+from genetide.io.numbers import MISSING, parse_numbers
 from genetide.io.sample_names import design_from_names
 from genetide.io.times import UNITS, parse_time, parse_times, unit_in_heading
 
@@ -178,9 +178,7 @@ def _labels(
 
 def _typed(cells: list[str]) -> np.ndarray:
     """Numbers if all cells are, such as doses, and NaN for gaps."""
-    try:
-        return np.array(
-            [np.nan if c in MISSING else c.replace(",", ".") for c in cells], dtype=float
-        )
-    except ValueError:
-        return np.array([np.nan if cell in ("", "NA") else cell for cell in cells], dtype=object)
+    numbers = parse_numbers(cells)
+    if all(cell in MISSING for cell, gap in zip(cells, np.isnan(numbers), strict=True) if gap):
+        return numbers
+    return np.array([np.nan if cell in ("", "NA") else cell for cell in cells], dtype=object)

@@ -44,7 +44,7 @@ def read_edge_table(edges: PathLike | pd.DataFrame, *, weights: str = "weight") 
         table = text_frame(_with_header(text.all_rows("edges")), source, _REGULATOR)
         notes.publish()
     regulator, target, weight = (
-        first_named(table.columns, {name}) or first_named(table.columns, synonyms)
+        first_named(table.columns, {key(name)}) or first_named(table.columns, synonyms)
         for name, synonyms in (("regulator", _REGULATOR), ("target", _TARGET), (weights, _WEIGHT))
     )
     if regulator is None or target is None:

@@ -6,6 +6,7 @@ import datetime
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from genetide.io.limits import check_limit
 from genetide.io.notes import Notes
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_WORKBOOK = re.compile(r"(.*?\.xls[xm])(?:#(.*))?", re.IGNORECASE)
 _CHUNK = 2**20
 # More than this is measured to its end before any of it is kept.
 _TRUSTED_BYTES = 2**27
@@ -24,9 +26,8 @@ _TRUSTED_BYTES = 2**27
 
 def read_text_bytes(path: Path, notes: Notes) -> bytes:
     """The file's table as bytes with Unix line ends. `book.xlsx#name` picks a worksheet."""
-    book, _, worksheet = path.name.partition("#")
-    if book.lower().endswith((".xlsx", ".xlsm")):
-        return _workbook_bytes(path.with_name(book), worksheet, notes)
+    if book := _WORKBOOK.fullmatch(path.name):
+        return _workbook_bytes(path.with_name(book[1]), book[2] or "", notes)
     try:
         data = _unpack(path)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:

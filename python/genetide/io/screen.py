@@ -22,10 +22,11 @@ _FAILED_DEPTH = 0.02
 def screen_genes(matrix: Matrix, source: str, duplicates: str | None, notes: Notes) -> Matrix:
     values, genes = matrix.values, matrix.genes
     extra = values.index.isin(SUMMARY_ROWS)
-    for row in np.flatnonzero(values.index.isin([*_TOTALS, ""])).tolist():
-        cells = values.to_numpy()
+    suspects, cells = np.flatnonzero(values.index.isin([*_TOTALS, ""])).tolist(), values.to_numpy()
+    totals = np.nansum(cells, axis=0) if suspects else 0
+    for row in suspects:
         # A row called Total is a gene unless it is the sum of the others, where it has a value.
-        sums = np.nansum(cells, axis=0) - cells[row]
+        sums = totals - cells[row]
         adds_up = np.isclose(cells[row], sums, rtol=1e-3, atol=0.01) | np.isnan(cells[row])
         extra[row] = adds_up.all()
         if not extra[row] and not values.index[row]:

@@ -31,6 +31,7 @@ _PLAIN_PREFIXES = ("", "t", "tp", "time", "timepoint", "x")
 _NUMBER = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
 _TIME = re.compile(rf"([a-z]*)[ _=]*([-+]?{_NUMBER})[ _-]*([a-z']*)\.?")
 _TWO_UNITS = re.compile(rf"({_NUMBER}) ?([a-z]+) ?(\d+) ?([a-z]*)")
+_THOUSANDS = re.compile(r"(?<!\d)[1-9]\d{0,2},\d{3}(?!\d)")
 _CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
 
 
@@ -76,6 +77,12 @@ def parse_times(
                     "unit, such as 0, 30min or 1.5 h"
                 )
             parsed[cell] = time[0], time[1] or (default_unit if time[0] else "")
+    commas = [cell for cell in parsed if "," in cell]
+    if commas and all(map(_THOUSANDS.search, commas)):
+        raise InputError(
+            f"{source}: the time {commas[0]!r} may have a decimal comma or a comma between "
+            "thousands: write it without a comma"
+        )
     units = {unit for _, unit in parsed.values() if unit}
     bare = [cell for cell, (value, unit) in parsed.items() if value and not unit]
     if units and bare:
