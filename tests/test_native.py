@@ -6,7 +6,9 @@ from genetide import _native
 
 
 def test_widest_instruction_set_is_the_default():
-    assert os.environ.get("GENETIDE_INSTRUCTION_SET", _native.AVAILABLE[0]) in _native.core.__name__
+    widest = max(_native.AVAILABLE, key=["baseline", "avx2", "avx512"].index)
+    chosen = os.environ.get("GENETIDE_INSTRUCTION_SET") or widest
+    assert _native.core.__name__ == f"genetide._core_{chosen}"
 
 
 def test_unknown_instruction_set_is_named():

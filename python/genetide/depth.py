@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from genetide.errors import InputError
+from genetide.errors import require_choice
 from genetide.runtime.algebra import product
 
 # The genes without a zero are used alone, as in DESeq2, unless they are a smaller share than this
@@ -29,8 +29,7 @@ def size_factors(counts: np.ndarray, *, method: Normalisation = "ratios") -> np.
     Returns:
         One positive factor for each sample, near 1 on average. Divide counts by it.
     """
-    if method not in get_args(Normalisation):
-        raise InputError(f"size factors come from 'steady', 'ratios' or 'totals', not {method!r}")
+    require_choice("method", method, get_args(Normalisation))
     counts = np.asarray(counts, dtype=float)
     log_totals = _log_totals(counts)
     if method == "totals":

@@ -1,5 +1,6 @@
 """Each export is read by the library that it is meant for."""
 
+import sys
 from dataclasses import replace
 
 import anndata
@@ -140,6 +141,12 @@ def test_arviz_takes_the_chains(clusters, network):
     np.testing.assert_array_equal(draws["log_likelihood"].sel(chain=2), kept)
     summary = arviz.summary(gt.export.to_arviz(network), var_names=["edges"], round_to=4)
     assert summary["mean"]["edges"] == pytest.approx(network.traces["edges"].mean(), abs=0.01)
+
+
+def test_a_missing_library_is_named_with_its_extra(clusters, monkeypatch):
+    monkeypatch.setitem(sys.modules, "xarray", None)
+    with pytest.raises(gt.InputError, match=r"needs xarray: .* \[arviz\]"):
+        gt.export.to_arviz(clusters)
 
 
 @pytest.mark.parametrize("format", ["sif", "gmt", "pyscenic", "decoupler", "beeline", "cdt"])

@@ -115,6 +115,7 @@ def test_flat_genes_are_cluster_zero():
         ({"times": [0, 5, 5]}, "times"),
         ({"genes": 1}, "2 or more genes"),
         ({"regulators": 51}, "regulators"),
+        ({"replicates": 1.5}, "replicates must be a whole number"),
         ({"missing": 10}, "missing"),
         ({"means": [1, 2]}, "means"),
         ({"confounding": "batch"}, "confounding"),

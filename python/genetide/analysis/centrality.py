@@ -3,14 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from genetide.errors import InputError
+from genetide.errors import require_between
 from genetide.results.network import Network
 
 
 def hubs(network: Network) -> pd.DataFrame:
     """See `Network.hubs`."""
     names, draws = network.regulators, network.draws
-    cells = draws["draw"].to_numpy(np.int64) * len(names) + _positions(draws["regulator"], names)
+    regulators = names.get_indexer(pd.Index(draws["regulator"]))
+    cells = draws["draw"].to_numpy(np.int64) * len(names) + regulators
     degrees = np.bincount(cells, minlength=len(network.persistence) * len(names))
     called = network.edges["regulator"][network.edges["probability"] >= network.call_threshold]
     table = _describe(degrees.reshape(-1, len(names)), names, "targets")
@@ -22,10 +23,11 @@ def betweenness(network: Network, most_draws: int) -> pd.DataFrame:
     """See `Network.betweenness`."""
     import rustworkx
 
-    if most_draws < 1:
-        raise InputError(f"draws must be 1 or more, not {most_draws}")
+    require_between(1, draws=most_draws)
     genes, draws, count = network.levels.index, network.draws, len(network.persistence)
-    ends = np.column_stack([_positions(draws[end], genes) for end in ("regulator", "target")])
+    ends = np.column_stack(
+        [genes.get_indexer(pd.Index(draws[end])) for end in ("regulator", "target")]
+    )
     numbers = draws["draw"].to_numpy()
     chosen = np.linspace(0, count - 1, min(most_draws, count)).astype(int)
     values = np.zeros((len(chosen), len(genes)))
@@ -43,10 +45,6 @@ def betweenness(network: Network, most_draws: int) -> pd.DataFrame:
     # Only a regulator lies inside a path. Rounding hides the order in which threads added.
     values = values[:, genes.get_indexer(network.regulators)].astype(np.float32).astype(float)
     return _ranked(_describe(values, network.regulators, "betweenness"), network)
-
-
-def _positions(column: pd.Series, names: pd.Index) -> np.ndarray:
-    return names.get_indexer(column.cat.categories)[column.cat.codes]
 
 
 def _describe(values: np.ndarray, names: pd.Index, measure: str) -> pd.DataFrame:

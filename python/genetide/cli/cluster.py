@@ -6,7 +6,7 @@ gaps, imputed.tsv and imputed_intervals.tsv.
 
 import argparse
 
-from genetide.cli.options import add_input_options, add_run_options, read_input
+from genetide.cli.options import add_input_options, add_run_options, given, read_input
 from genetide.runtime.disk import user_path
 
 _OPTIONS = ["genes", "model", "shape", "chains", "sweeps", "max_sweeps"]
@@ -37,9 +37,8 @@ def run(args: argparse.Namespace) -> None:
     from genetide.cli.running import running
     from genetide.export.folder import file_names, write_results
 
-    options = {name: getattr(args, name) for name in _OPTIONS if getattr(args, name) is not None}
     with running(args, file_names("Clusters")) as (stage, keywords):
-        result = cluster(read_input(args), **options, **keywords)
+        result = cluster(read_input(args), **given(args, _OPTIONS), **keywords)
         write_results(stage, result)
     if not args.quiet:
         print(result)

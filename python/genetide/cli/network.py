@@ -7,7 +7,7 @@ Writes report.html, edges.tsv, targets.tsv, alternatives.tsv, summary.json, netw
 import argparse
 from typing import Any
 
-from genetide.cli.options import add_input_options, add_run_options, read_input
+from genetide.cli.options import add_input_options, add_run_options, given, read_input
 from genetide.errors import InputError
 from genetide.runtime.disk import user_path
 
@@ -53,8 +53,7 @@ def model_options(args: argparse.Namespace, *more: str) -> dict[str, Any]:
             raise InputError(f"--knockout takes CONDITION=GENE, not {pair!r}")
         knockouts.setdefault(condition, []).append(gene)
     names = ["regulators", "inputs", "chains", "max_sweeps", *more]
-    given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    return given | {"knockouts": knockouts}
+    return given(args, names) | {"knockouts": knockouts}
 
 
 def run(args: argparse.Namespace) -> None:

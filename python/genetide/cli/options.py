@@ -1,7 +1,8 @@
 """The options that commands share."""
 
 import argparse
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 from genetide.runtime.disk import user_path
 
@@ -51,6 +52,11 @@ def add_run_options(parser: argparse.ArgumentParser, *, out: str | None = None) 
     add("--threads", type=int, metavar="N", help="default: all that this process may use")
     add("--scheduler", metavar="ADDRESS", help="of a Dask cluster to spread the work over")
     add("--quiet", action="store_true", help="show warnings and errors only")
+
+
+def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """The options that were typed, so that the others keep the function's own defaults."""
+    return {name: value for name in names if (value := getattr(args, name)) is not None}
 
 
 def read_input(args: argparse.Namespace, *, counts: bool | None = None) -> "Expression":

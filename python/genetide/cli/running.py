@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from genetide.cli.terminal import progress_bar
-from genetide.errors import InputError
+from genetide.errors import InputError, needing_extra
 
 _CONNECT_SECONDS = 10
 
@@ -58,10 +58,8 @@ def _remove_if_empty(folder: Path) -> None:
 def _connect(address: str | None) -> AbstractContextManager[Any]:
     if address is None:
         return nullcontext()
-    try:
+    with needing_extra("dask", "--scheduler"):
         from distributed import Client
-    except ImportError as error:
-        raise InputError("--scheduler needs Dask: install genetide's extra [dask]") from error
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

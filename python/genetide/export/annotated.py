@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from genetide.errors import InputError, name_some
+from genetide.errors import InputError, name_some, needing_extra
 from genetide.io.strict_json import plain
 from genetide.results.clusters import Clusters
 from genetide.results.network import Network
@@ -17,10 +17,8 @@ if TYPE_CHECKING:
 
 def to_anndata(result: Network | Clusters) -> "AnnData":
     """Return the analysed values as points x genes, annotated as by `annotate_anndata`."""
-    try:
+    with needing_extra("anndata", "this export"):
         from anndata import AnnData
-    except ImportError as error:
-        raise InputError("this export needs AnnData: install genetide's extra [anndata]") from error
 
     values = result.levels if isinstance(result, Network) else result.values
     points, genes = _storable(result.points), _storable(result.genes.reindex(values.index))

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from genetide.errors import InputError
+from genetide.errors import InputError, needing_extra
 from genetide.results.clusters import Clusters
 from genetide.results.network import Network
 
@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 def to_arviz(result: Network | Clusters) -> "xarray.Dataset":
     """Return the `traces` after warm-up by `chain` and `draw`, as `arviz.summary` takes them."""
-    import xarray
+    with needing_extra("arviz", "this export"):
+        import xarray
 
     traces = result.traces
     if traces.empty:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genetide.errors import InputError, name_some
+from genetide.errors import InputError, name_some, require_between
 from genetide.export.annotated import to_anndata
 from genetide.export.edges import chosen_edges, interactions, to_decoupler, to_networkx, to_pyscenic
 from genetide.io.write import guard_text, write_table
@@ -34,8 +34,7 @@ def export(
             f"{'a network' if isinstance(result, Network) else 'clusters'} can be exported as "
             f"{name_some(writers, 10)}, not {format!r}"
         )
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError(f"the threshold must be between 0 and 1, not {threshold}")
+    require_between(0, 1, threshold=threshold or 0)
     if format in ("pyscenic", "decoupler") and path.suffix.lower() == ".csv":
         raise InputError(f"{path} would be tab-separated, so name it {path.stem}.tsv")
     with replacing(path) as scratch:

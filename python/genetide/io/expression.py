@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections.abc import Collection
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from genetide.data import Expression
-from genetide.errors import InputError, name_some
+from genetide.errors import InputError, name_some, require_choice
 from genetide.io.annotations import read_annotations
 from genetide.io.delimited import read_delimited
 from genetide.io.design import design_from_sheet, design_without_sheet
@@ -72,9 +71,13 @@ def read_expression(
         if any(option is not None for option in (samples, time, condition, scale, annotations)):
             raise InputError("an Expression is already read: give the options where it is made")
         return matrix
-    _check_choice("scale", scale, SCALES)
-    _check_choice("duplicates", duplicates, MERGES)
-    _check_choice("strand", strand, STRANDS)
+    for option, value, choices in [
+        ("scale", scale, SCALES),
+        ("duplicates", duplicates, MERGES),
+        ("strand", strand, STRANDS),
+    ]:
+        if value is not None:
+            require_choice(option, value, choices)
     notes = Notes()
     sheet = None if samples is None else Sheet(samples, notes)
     found, source = _read_matrix(matrix, sheet, layer, strand, notes)
@@ -121,11 +124,6 @@ def read_expression(
         dropped_samples=dropped,
         transform=transform,
     )
-
-
-def _check_choice(option: str, value: str | None, choices: Collection[str]) -> None:
-    if value is not None and value not in choices:
-        raise InputError(f"{option} must be one of {name_some(choices)}, not {value!r}")
 
 
 def _read_matrix(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genetide.errors import InputError, name_some
+from genetide.errors import InputError, name_some, needing_extra
 from genetide.io.annotations import annotate
 from genetide.io.files import unreadable
 from genetide.io.limits import check_shape
@@ -18,11 +18,9 @@ from genetide.io.numbers import to_floats
 
 def read_h5ad(path: Path, layer: str | None, notes: Notes) -> Matrix:
     """Read only the parts that are used, and those only once their size is known."""
-    try:
+    with needing_extra("anndata", f"reading {path}"):
         import h5py
         from anndata.io import read_elem
-    except ImportError as error:
-        raise InputError(f"reading {path} needs anndata: pip install anndata") from error
     try:
         with h5py.File(path, "r") as file:
             layer = _choose_layer(layer, list(file.get("layers", [])), str(path), notes)

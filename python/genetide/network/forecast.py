@@ -33,7 +33,7 @@ class _Dynamics:
 
         def effects(table: pd.DataFrame, source: str, names: pd.Index, stride: int) -> Any:
             draw = table["draw"].to_numpy(np.int64)
-            columns = names.get_indexer(table[source].cat.categories)[table[source].cat.codes]
+            columns = names.get_indexer(pd.Index(table[source]))
             places = (draw * count + table["target"].cat.codes.to_numpy(), draw * stride + columns)
             shape = (draws * count, draws * stride or len(names))
             return csr_array((table["effect"].to_numpy(float), places), shape)

@@ -12,8 +12,7 @@ from genetide.io import read_edge_table
 from genetide.io.text import PathLike
 from genetide.network.choice import Choice
 from genetide.network.design import Design
-from genetide.prepare import match_genes
-from genetide.prepare.genes import locate_genes
+from genetide.prepare.genes import find_genes, locate_genes
 
 MOST_INPUTS = 1_000
 # A class of listed edges needs about this many to learn its own worth.
@@ -73,7 +72,7 @@ def find_knockouts(
                 f"a knockout names the condition {condition!r}, but the conditions are "
                 f"{name_some(np.unique(design.conditions), 10)}"
             )
-        found, missing = match_genes(data, genes, what="knocked-out genes")
+        found, missing = find_genes(data, genes, what="knocked-out genes")
         if missing:
             raise InputError(f"the knocked-out gene {name_some(missing)} is not in {data.source}")
         for gene in found:

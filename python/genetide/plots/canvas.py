@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from genetide.errors import InputError
 from genetide.views import PALETTE, Course, has_time_axis, spaced
 
 GREY = "#666666"
@@ -34,7 +35,7 @@ def panels(count: int, ax: Axes | None = None, *, share_y: bool) -> tuple[Figure
         figure, ax = panel(ax)
         return figure, [ax]
     if ax is not None:
-        raise ValueError(f"ax holds one panel, but {count} are asked for")
+        raise InputError(f"ax holds one panel, but {count} are asked for")
     columns = count if count <= 3 else int(np.ceil(np.sqrt(count)))
     rows, width = -(-count // columns), float(np.clip(12 / columns, 1.6, 3))
     figure = pyplot.figure(figsize=(width * columns + 0.5, 0.72 * width * rows + 0.8))

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
 from genetide import views
-from genetide.errors import InputError
+from genetide.errors import require_choice
 from genetide.plots import canvas
 from genetide.results.network import Network
 from genetide.views.layout import lay_out, name_sides
@@ -131,8 +131,7 @@ def _draw_edges(
 
 def hubs(network: Network, *, by: str = "targets", top: int = 20, ax: Axes | None = None) -> Figure:
     """The `top` regulators by number of `"targets"` or by `"betweenness"`, with 95% intervals."""
-    if by not in ("targets", "betweenness"):
-        raise InputError(f"hubs are ranked by 'targets' or 'betweenness', not {by!r}")
+    require_choice("by", by, ("targets", "betweenness"))
     table = (network.hubs() if by == "targets" else network.betweenness()).head(top)
     figure, ax = canvas.panel(ax, 5, 1.1 + 0.22 * len(table))
     rows = -np.arange(len(table))

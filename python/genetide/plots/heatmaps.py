@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from genetide import views
-from genetide.errors import InputError
+from genetide.errors import require_between
 from genetide.plots import canvas
 from genetide.results.clusters import Clusters
 
@@ -40,8 +40,7 @@ def heatmap(clusters: Clusters, *, ax: Axes | None = None) -> Figure:
 
 def similarity(clusters: Clusters, *, genes: int = 1000, ax: Axes | None = None) -> Figure:
     """How often each pair of genes shares a cluster, for at most `genes` evenly spaced ones."""
-    if genes < 1:
-        raise InputError(f"genes must be 1 or more, not {genes}")
+    require_between(1, genes=genes)
     order = views.spaced(views.cluster_order(clusters), genes)
     names = clusters.values.index[order]
     figure, ax = canvas.panel(ax, 7.5, 6.5)

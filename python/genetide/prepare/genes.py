@@ -36,7 +36,17 @@ def listed_genes(genes: Genes, data: Expression) -> Iterable[str]:
 
 
 def match_genes(data: Expression, names: Iterable[str], *, what: str) -> tuple[pd.Index, list[str]]:
-    """Find genes by identifier or symbol, and log those that are not there.
+    """As `find_genes`, with a warning that lists the names that are not there."""
+    names = _as_list(names)
+    found, missing = find_genes(data, names, what=what)
+    if missing:
+        message = "%d of %d %s are not in %s: %s"
+        _log.warning(message, len(missing), len(set(names)), what, data.source, name_some(missing))
+    return found, missing
+
+
+def find_genes(data: Expression, names: Iterable[str], *, what: str) -> tuple[pd.Index, list[str]]:
+    """Find genes by identifier or symbol.
 
     Args:
         data: The table to look in.
@@ -49,7 +59,7 @@ def match_genes(data: Expression, names: Iterable[str], *, what: str) -> tuple[p
     Raises:
         InputError: If none is found.
     """
-    wanted = list(dict.fromkeys(map(str, [names] if isinstance(names, str) else names)))
+    wanted = list(dict.fromkeys(_as_list(names)))
     if not wanted:
         raise InputError(f"the list of {what} is empty")
     rows = locate_genes(data.genes, wanted)
@@ -59,10 +69,16 @@ def match_genes(data: Expression, names: Iterable[str], *, what: str) -> tuple[p
             f"whose genes are named like {name_some(data.values.index[:3])}"
         )
     missing = [name for name in wanted if name not in rows]
-    if missing:
-        message = "%d of %d %s are not in %s: %s"
-        _log.warning(message, len(missing), len(wanted), what, data.source, name_some(missing))
     return data.values.index[sorted({row for found in rows.values() for row in found})], missing
+
+
+def gene_rows(genes: pd.DataFrame, names: str | Iterable[str], *, what: str) -> list[int]:
+    """The rows of one name or of several, in their order. `what` is what each must name."""
+    wanted = _as_list(names)
+    found = locate_genes(genes, wanted)
+    if unknown := [name for name in wanted if name not in found]:
+        raise InputError(f"no {what} is named {name_some(unknown)}")
+    return [row for name in wanted for row in found[name]]
 
 
 def locate_genes(genes: pd.DataFrame, names: Iterable[str]) -> dict[str, list[int]]:
@@ -84,6 +100,10 @@ def locate_genes(genes: pd.DataFrame, names: Iterable[str]) -> dict[str, list[in
         if left.empty:
             break
     return dict(found)
+
+
+def _as_list(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(map(str, names))
 
 
 def _spellings(genes: pd.DataFrame) -> Iterator[tuple[pd.Index, bool]]:

@@ -5,10 +5,28 @@ from typing import Any, cast
 
 import pandas as pd
 
+from genetide.runtime.disk import output_folder
+
 
 def annotated(table: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:
     """Add the genes' annotations. One named like a column of the table gets the ending `_input`."""
     return table.join(genes.rename(columns={name: f"{name}_input" for name in table}))
+
+
+def summary_of(result: Any, analysis: str, outcome: dict[str, Any]) -> dict[str, Any]:
+    """The layout of `summary.json`, around the figures that are one analysis's own."""
+    return {
+        "analysis": analysis,
+        "version": result.settings["version"],
+        "seed": result.settings["seed"],
+        "converged": result.converged,
+        **outcome,
+        "settings": result.settings,
+        "diagnostics": result.diagnostics,
+        "notes": list(result.notes),
+        "advice": list(result.advice),
+        "set_aside": result.set_aside.to_dict(),
+    }
 
 
 class Result:
@@ -53,7 +71,6 @@ class Result:
     def write(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the folder that the command would: tables, summary, report and saved result."""
         from genetide.export.folder import file_names, write_results
-        from genetide.runtime.disk import output_folder
 
         with output_folder(folder, file_names(type(self).__name__), overwrite=overwrite) as stage:
             write_results(stage, cast(Any, self))

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genetide.errors import InputError, name_some
-from genetide.results.base import Result, annotated
+from genetide._native import core
+from genetide.errors import InputError, name_some, require_between
+from genetide.prepare.genes import gene_rows
+from genetide.results.base import Result, annotated, summary_of
 
 # Up to this many pairs the percentile of similarity is exact; above it, that many are sampled.
 _PAIRS = 200_000
@@ -95,21 +97,13 @@ class Clusters(Result):
 
     def summary(self) -> dict[str, Any]:
         """Return what `summary.json` holds: the outcome, settings and diagnostics."""
-        return {
-            "analysis": "cluster",
-            "version": self.settings["version"],
-            "seed": self.settings["seed"],
-            "converged": self.converged,
+        outcome = {
             "genes": len(self.labels),
             "clusters": len(self.sizes),
             "sizes": dict(enumerate(self.sizes.tolist(), 1)),
             "number_of_clusters": self.number_of_clusters.to_dict(),
-            "settings": self.settings,
-            "diagnostics": self.diagnostics,
-            "notes": list(self.notes),
-            "advice": list(self.advice),
-            "set_aside": self.set_aside.to_dict(),
         }
+        return summary_of(self, "cluster", outcome)
 
     def similarity(
         self, genes: str | Iterable[str] | None = None, others: str | Iterable[str] | None = None
@@ -130,15 +124,12 @@ class Clusters(Result):
                 f"a similarity table of {len(rows):,} x {len(columns):,} genes is too large; "
                 "name the genes that you need"
             )
-        from genetide._native import core
-
         shares = core.cluster.similarity(self.draws[:, rows], self.draws[:, columns])
         return pd.DataFrame(shares, self.values.index[rows], self.values.index[columns], copy=False)
 
     def similarity_percentile(self, percentile: float = 95) -> float:
         """Return a percentile of the similarity over all pairs of genes, or 200,000 random ones."""
-        if not 0 <= percentile <= 100:
-            raise InputError(f"the percentile must be between 0 and 100, not {percentile}")
+        require_between(0, 100, percentile=percentile)
         count = len(self.values)
         if count < 2:
             return 0.0
@@ -179,15 +170,9 @@ class Clusters(Result):
 
     def _positions(self, names: str | Iterable[str] | None) -> np.ndarray:
         """Rows of `values`, in the order of `names`."""
-        from genetide.prepare.genes import locate_genes
-
         if names is None:
             return np.arange(len(self.values))
-        wanted = [str(name) for name in ([names] if isinstance(names, str) else names)]
-        found = locate_genes(self.genes, wanted)
-        if unknown := [name for name in wanted if name not in found]:
-            raise InputError(f"no gene is named {name_some(unknown)}")
-        identifiers = self.genes.index[[row for name in wanted for row in found[name]]]
+        identifiers = self.genes.index[gene_rows(self.genes, names, what="gene")]
         positions = self.values.index.get_indexer(identifiers)
         if (positions < 0).any():
             gene = identifiers[positions < 0][0]

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genetide.errors import InputError, name_some
-from genetide.results.base import Result
+from genetide.errors import InputError, require_between
+from genetide.prepare.genes import gene_rows
+from genetide.results.base import Result, summary_of
 from genetide.runtime.job import Seed
 
 
@@ -85,8 +86,7 @@ class Network(Result):
         Raises:
             InputError: With the horseshoe prior, whose `probability` implies no such rate.
         """
-        if not 0 <= fdr <= 1:
-            raise InputError(f"fdr must be between 0 and 1, not {fdr}")
+        require_between(0, 1, fdr=fdr)
         if self.settings["prior"] == "horseshoe":
             raise InputError(
                 "the horseshoe's probabilities give no false discovery rate; "
@@ -155,31 +155,18 @@ class Network(Result):
 
     def locate(self, names: str | Iterable[str]) -> pd.Index:
         """Return the identifiers of regulators or targets, given their identifiers or symbols."""
-        from genetide.prepare.genes import locate_genes
-
-        wanted = [str(name) for name in ([names] if isinstance(names, str) else names)]
-        found = locate_genes(self.genes.reindex(self.levels.index), wanted)
-        if unknown := [name for name in wanted if name not in found]:
-            raise InputError(f"no regulator or target is named {name_some(unknown)}")
-        return self.levels.index[[row for name in wanted for row in found[name]]]
+        genes = self.genes.reindex(self.levels.index)
+        return genes.index[gene_rows(genes, names, what="regulator or target")]
 
     def summary(self) -> dict[str, Any]:
         """Return what `summary.json` holds: the outcome, settings and diagnostics."""
         probability = self.edges["probability"]
-        return {
-            "analysis": "network",
-            "version": self.settings["version"],
-            "seed": self.settings["seed"],
-            "converged": self.converged,
+        outcome = {
             "regulators": len(self.regulators),
             "targets": len(self.targets),
             "edges_above": {str(cut): int((probability >= cut).sum()) for cut in (0.5, 0.95)},
-            "settings": self.settings,
-            "diagnostics": self.diagnostics,
-            "notes": list(self.notes),
-            "advice": list(self.advice),
-            "set_aside": self.set_aside.to_dict(),
         }
+        return summary_of(self, "network", outcome)
 
     def __repr__(self) -> str:
         above = self.summary()["edges_above"]

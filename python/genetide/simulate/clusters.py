@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from genetide.errors import require_between
 from genetide.runtime.job import Seed
 from genetide.simulate.experiment import (
     Simulation,
@@ -13,7 +14,7 @@ from genetide.simulate.experiment import (
     draw_moments,
     gene_names,
     in_steps,
-    require_between,
+    require_counts,
     sampling_times,
     tabulate,
 )
@@ -72,7 +73,7 @@ def simulate_clusters(
         also has the `oracle`'s labels, which show how well any method could do.
     """
     noise = (0.7 if replicates > 1 else 0.0) if noise is None else noise
-    require_between(1, genes=genes, clusters=clusters, replicates=replicates, conditions=conditions)
+    require_counts(genes=genes, clusters=clusters, replicates=replicates, conditions=conditions)
     require_between(0, 1, flat=flat, missing=missing)
     require_between(0, 0.999, correlation=correlation)
     require_between(1e-6, 1e6, spread=spread, depth=depth)

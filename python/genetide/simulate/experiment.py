@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from genetide.data import Expression
-from genetide.errors import InputError
+from genetide.errors import InputError, require_whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +28,9 @@ class Simulation:
     regulators: tuple[str, ...] = ()
 
 
-def require_between(low: float, high: float = np.inf, **options: float) -> None:
-    """Refuse any option outside the closed range."""
+def require_counts(**options: int) -> None:
     for name, value in options.items():
-        if not (low <= value <= high and np.isfinite(value)):
-            allowed = f"between {low} and {high}" if high < np.inf else f"{low} or more"
-            raise InputError(f"{name} must be {allowed}, not {value}")
+        require_whole(name, value, 1, 10**9)
 
 
 def sampling_times(times: int | Sequence[float]) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from genetide.errors import InputError
+from genetide.errors import InputError, require_between, require_whole
 from genetide.runtime.job import Seed
 from genetide.simulate.experiment import (
     Simulation,
@@ -15,13 +15,14 @@ from genetide.simulate.experiment import (
     draw_moments,
     gene_names,
     in_steps,
-    require_between,
+    require_counts,
     sampling_times,
     tabulate,
 )
 
 Confounding = Literal["drift", "smooth", "factors"] | None
 
+_ENDS = ["regulator", "target"]
 _LARGEST_CHANGE = 6.0  # in natural logs; it keeps a feedback loop from running away
 
 
@@ -78,7 +79,7 @@ def simulate_network(
     Returns:
         The data, the true edges and the candidate regulators.
     """
-    require_between(1, replicates=replicates, conditions=conditions)
+    require_counts(replicates=replicates, conditions=conditions)
     require_between(0, parents=parents, effect=effect)
     require_between(0, 1, persistence=persistence, missing=missing)
     require_between(1e-6, 1e6, depth=depth)
@@ -86,7 +87,7 @@ def simulate_network(
     points = sampling_times(times)
     names = _name_genes(genes, wiring)
     candidates = len(names) if regulators is None else regulators
-    require_between(1, len(names), regulators=candidates)
+    require_whole("regulators", candidates, 1, len(names))
     if wiring is None:
         source, target = _random_edges(random, len(names), candidates, parents, hubs)
     else:
@@ -132,9 +133,6 @@ def simulate_network(
     data = tabulate(values, names, points, paired=paired, is_counts=counts)
     truth = pd.DataFrame({"regulator": names[source], "target": names[target], "effect": effects})
     return Simulation(data, truth, tuple(names[:candidates]))
-
-
-_ENDS = ["regulator", "target"]
 
 
 def _name_genes(genes: int | Sequence[str], wiring: pd.DataFrame | None) -> pd.Index:
