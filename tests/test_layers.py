@@ -5,7 +5,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "python/genetide"
 ORDER = """
-    errors _native data runtime depth io prepare simulate results clustering network
+    errors _native data runtime depth io prepare simulate results clustering network pipeline
     storage analysis views plots report export cli __main__""".split()  # noqa: SIM905
 
 

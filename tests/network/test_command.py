@@ -66,6 +66,22 @@ def test_bad_input_gets_one_line_and_leaves_nothing(files, tmp_path, capsys, spo
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--regulators", "absent.txt"], "No such file"),
+        (["--regulators", "samples.tsv"], "none of the regulators"),
+        (["--inputs", "dose"], "dose"),
+        (["--knockout", "c1=G99"], "G99"),
+        (["--condition", "time"], "two time points"),
+    ],
+)
+def test_run_refuses_the_networks_input_before_it_clusters(files, tmp_path, capsys, options, cause):
+    assert run(*files, *options, command="run") == 2
+    assert cause in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()  # clustering would have left its checkpoint
+
+
 def test_a_large_table_without_regulators_uses_the_genes_that_change():
     simulation = gt.simulate_clusters(
         genes=400, times=6, clusters=3, replicates=3, flat=0.8, counts=True, rng=1

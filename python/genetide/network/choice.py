@@ -7,6 +7,7 @@ import pandas as pd
 from genetide.data import Expression
 from genetide.errors import InputError, name_some
 from genetide.prepare import changing_genes, match_genes, unusable_genes
+from genetide.prepare.change import choose_changing
 from genetide.prepare.genes import Genes, listed_genes
 
 MOST_REGULATORS = 30_000
@@ -60,11 +61,5 @@ def choose_genes(
 
 def _changing(data: Expression, usable: pd.Index, top: int) -> tuple[pd.Index, str]:
     ranking = changing_genes(data)
-    ranking = ranking[ranking.index.isin(usable)]
-    changing = int((ranking["q_value"] < 0.05).sum())
-    count = min(max(changing, _LEAST_CHOSEN), top)
-    note = (
-        f"No regulators were named. {changing:,} of {len(usable):,} genes change over time "
-        f"(FDR 5%), and the {count:,} with the clearest change are used."
-    )
-    return usable[usable.isin(ranking.index[:count])], note
+    genes, note = choose_changing(ranking[ranking.index.isin(usable)], _LEAST_CHOSEN, top)
+    return usable[usable.isin(genes)], f"No regulators were named. {note}"

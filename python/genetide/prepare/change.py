@@ -87,6 +87,23 @@ def changing_genes(data: Any) -> pd.DataFrame:
     return pd.DataFrame(columns, index=data.values.index).iloc[best_first]
 
 
+def count_changing(ranking: pd.DataFrame) -> int:
+    """Of the rows of `changing_genes`, at a false discovery rate of 5%."""
+    return int((ranking["q_value"] < 0.05).sum())
+
+
+def choose_changing(
+    ranking: pd.DataFrame, least: int, most: int | None = None
+) -> tuple[pd.Index, str]:
+    """The genes that change, topped up or cut to these numbers, and a sentence that says so."""
+    changing = count_changing(ranking)
+    genes = ranking.index[: max(changing, least)][:most]
+    return genes, (
+        f"{changing:,} of {len(ranking):,} genes change over time (FDR 5%), "
+        f"and the {len(genes):,} with the clearest change are used."
+    )
+
+
 def _series_to_remove(data: Expression, courses: np.ndarray, repeats: int) -> np.ndarray | None:
     """Each sample's series, unless a level for each would leave nothing to measure noise with."""
     if "series" not in data.samples:

@@ -9,7 +9,7 @@ from genetide.data import Expression
 from genetide.depth import size_factors
 from genetide.errors import name_some
 from genetide.io import read_expression
-from genetide.prepare.change import changing_genes
+from genetide.prepare.change import changing_genes, count_changing
 from genetide.prepare.dispersion import dispersions
 from genetide.prepare.genes import unusable_genes
 from genetide.prepare.groups import replicate_groups
@@ -57,10 +57,10 @@ def _genes(data: Expression) -> list[str]:
     unusable = unusable_genes(data)
     for reason, genes in unusable.groupby(unusable):
         lines.append(f"{len(genes):,} will be set aside as {reason}: {name_some(genes.index, 3)}")
-    q_values = changing_genes(data)["q_value"]
-    if (q_values < 1).any():
+    ranking = changing_genes(data)
+    if (ranking["q_value"] < 1).any():
         how = "over time" if _times(data).max() > 1 else "between conditions"
-        lines.append(f"{(q_values < 0.05).sum():,} change {how}, at a false discovery rate of 5%")
+        lines.append(f"{count_changing(ranking):,} change {how}, at a false discovery rate of 5%")
     return lines
 
 
