@@ -67,6 +67,18 @@ def test_a_knockout_moves_only_what_lies_downstream(split):
     assert change[list("ADEF")].abs().max() < 0.3
 
 
+def test_a_declared_knockout_holds_in_new_series_too():
+    data = gt.simulate_network(genes=6, conditions=2, times=6, counts=False, rng=1).data
+    network = gt.infer_network(data, knockouts={"c2": "G1"}, max_sweeps=96, rng=1, threads=1)
+    np.testing.assert_allclose(network.predict(data)["mean"], network.predict()["mean"], atol=1e-4)
+
+
+def test_a_network_of_clusters_takes_no_new_series(drivers, profiles):
+    assert drivers.predict()["gene"].str.startswith("cluster ").all()
+    with pytest.raises(gt.InputError, match="network of clusters"):
+        drivers.predict(profiles)
+
+
 def test_fitted_values_use_the_edges(split):
     network, _ = split
     without = replace(network, draws=network.draws.assign(effect=0.0))

@@ -194,6 +194,8 @@ def _scene(network: Network, data: Any) -> tuple[pd.DataFrame, np.ndarray, np.nd
     if data is None:
         return network.points, network.levels.to_numpy(), network.inputs.to_numpy()
     data, genes = read_expression(data), network.levels.index
+    if not network.targets.index.isin(network.genes.index).all():
+        raise InputError("a network of clusters predicts only the series that it was fitted to")
     if len(missing := genes.difference(data.values.index)):
         raise InputError(f"{data.source} lacks the genes {name_some(missing)}")
     if (empty := data.values.loc[genes].isna().all(axis=1)).any():
@@ -201,13 +203,17 @@ def _scene(network: Network, data: Any) -> tuple[pd.DataFrame, np.ndarray, np.nd
     if data.is_counts != network.settings["counts"]:
         raise InputError(f"{data.source} and the network's data are not both counts or both logs")
     design = read_design(data)
+    points = design.table()
+    absent, was_absent = _knocked_out(network, points), _knocked_out(network)
     method = network.settings["normalisation"]
     depths = size_factors(data.values.to_numpy(), method=method) if data.is_counts else None
     levels = measure_levels(data, genes, design, depths, {}, as_counts=False).logs
     if data.is_counts:  # depths are relative within each table
         levels -= np.median(levels.mean(axis=1) - network.levels.mean(axis=1).to_numpy())
+    for gene in np.flatnonzero(absent.any(axis=1)):  # whatever reads its remains still attract
+        levels[gene, absent[gene]] = network.levels.to_numpy()[gene, was_absent[gene]].mean()
     columns, doses = network.settings.get("inputs", []), network.settings.get("largest_doses", {})
     inputs = read_inputs(data, columns, design, doses)
     if len(unknown := inputs.index.difference(network.inputs.index)):
         raise InputError(f"the network was fitted without the treatment {name_some(unknown)}")
-    return design.table(), levels, inputs.reindex(network.inputs.index, fill_value=0).to_numpy()
+    return points, levels, inputs.reindex(network.inputs.index, fill_value=0).to_numpy()
