@@ -71,10 +71,10 @@ def test_named_columns(counts, sheet):
         data.sheet_column("drug")
 
 
-def test_other_columns_hold_numbers_as_a_matrix_does(counts, sheet):
-    sheet = sheet.assign(dose=["10", "1,000"] * 6, batch=["1_1", "11"] * 6)
-    samples = read_expression(counts, sheet).samples
-    assert samples[["dose", "batch"]][:2].to_numpy().tolist() == [[10, "1_1"], [1000, "11"]]
+def test_other_columns_hold_numbers_as_people_type_them(counts, sheet):
+    more = {"dose": ["10", "1,000"] * 6, "batch": ["1_1", "11"] * 6, "pH": ["6.5", "7,5"] * 6}
+    samples = read_expression(counts, sheet.assign(**more)).samples[list(more)]
+    assert samples[:2].to_numpy().tolist() == [[10, "1_1", 6.5], [1000, "11", 7.5]]
 
 
 def test_columns_that_follow_time_are_not_conditions(counts, sheet):

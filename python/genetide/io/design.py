@@ -179,6 +179,10 @@ def _labels(
 def _typed(cells: list[str]) -> np.ndarray:
     """Numbers if all cells are, such as doses, and NaN for gaps."""
     numbers = parse_numbers(cells)
+    # A typed sheet may have both decimal marks.
+    numbers = np.where(
+        np.isnan(numbers), parse_numbers(c.replace(",", ".") for c in cells), numbers
+    )
     if all(cell in MISSING for cell, gap in zip(cells, np.isnan(numbers), strict=True) if gap):
         return numbers
     return np.array([np.nan if cell in ("", "NA") else cell for cell in cells], dtype=object)
