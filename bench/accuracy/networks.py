@@ -8,6 +8,7 @@ import argparse
 import logging
 import os
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -185,13 +186,14 @@ def bsubtilis(folder: Path) -> Iterator[Row]:
 
 def main() -> None:
     simulated = {"cases": cases, "designs": designs, "priors": priors}
-    real = {"dream4": dream4, "bsubtilis": bsubtilis} if DATA else {}
+    real = {part.__name__: partial(part, DATA) for part in (dream4, bsubtilis)} if DATA else {}
+    parts = simulated | real
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"by default: {' '.join([*simulated, *real])}")
+    parser.add_argument("parts", nargs="*", help=f"by default: {' '.join(parts)}")
     logging.getLogger("genetide").setLevel(logging.ERROR)
-    for part in parser.parse_args().parts or [*simulated, *real]:
+    for part in parser.parse_args().parts or parts:
         header: list[str] = []
-        for row in simulated[part]() if part in simulated or not DATA else real[part](DATA):
+        for row in parts[part]():
             if list(row) != header:
                 header = list(row)
                 print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")

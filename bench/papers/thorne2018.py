@@ -20,7 +20,6 @@ from sklearn.metrics import average_precision_score, matthews_corrcoef, roc_auc_
 from thorne2018_lasso import LASSOS
 
 import genetide as gt
-from genetide.prepare import changing_genes
 
 DATA = Path(os.environ["GENETIDE_DATA"]) if os.environ.get("GENETIDE_DATA") else None
 CALLED = 0.95
@@ -118,7 +117,7 @@ def real(folder: Path) -> None:
         condition="strain",
         annotations=folder / "genes.tsv",
     )
-    change = changing_genes(data).query("q_value < 0.05")
+    change = gt.changing_genes(data).query("q_value < 0.05")
     genes = change["fold_change"].nlargest(TOP_GENES).index
     names = data.genes["symbol"].fillna(data.genes.index.to_series())
     print(f"\nFission yeast: {TOP_GENES} of {len(change):,} changing genes:", *names[genes])
