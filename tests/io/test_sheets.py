@@ -50,6 +50,7 @@ def test_names_that_r_has_mangled(counts):
         (lambda s: s.assign(time=[None, *s["time"][1:]]), "'wt-0-a' has no time"),
         (lambda s: s.assign(time=["1h", *s["time"][1:]]), "'30' has no unit"),
         (lambda s: s.assign(time=["1,440", *s["time"][1:]]), "'1,440' may have a decimal comma"),
+        (lambda s: s.assign(time=["1.440", *s["time"][1:]]), "'1.440' may have a decimal point"),
         (lambda s: s.assign(condition=["", *s["condition"][1:]]), "empty for sample 'wt-0-a'"),
         (lambda s: s.assign(condition=["a"] * 6 + ["A"] * 6), "both 'a' and 'A'"),
         (lambda s: s.rename(columns={"time": "day"}).assign(hour=1), "choose with --time"),
@@ -89,6 +90,7 @@ def test_columns_that_follow_time_are_not_conditions(counts, sheet):
     ("cells", "times", "unit"),
     [
         (["0", "30min", "1h", "1.5 h", "day 2", "ZT04"], [0, 30, 60, 90, 2880, 240], "min"),
+        (["0", "1.125", "24"], [0, 1.125, 24], ""),
         (["T10", "T6", "t0"], [10, 6, 0], ""),
         (["0,5", "-1", "1e1", "1,125"], [0.5, -1, 10, 1.125], ""),
         (["0.1h", "6 mins", "1h30", "2:15"], [6, 6, 90, 135], "min"),

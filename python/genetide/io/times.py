@@ -31,7 +31,7 @@ _PLAIN_PREFIXES = ("", "t", "tp", "time", "timepoint", "x")
 _NUMBER = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
 _TIME = re.compile(rf"([a-z]*)[ _=]*([-+]?{_NUMBER})[ _-]*([a-z']*)\.?")
 _TWO_UNITS = re.compile(rf"({_NUMBER}) ?([a-z]+) ?(\d+) ?([a-z]*)")
-_THOUSANDS = re.compile(r"(?<!\d)[1-9]\d{0,2},\d{3}(?!\d)")
+_THOUSANDS = re.compile(r"(?<!\d)[1-9]\d{0,2}[.,]\d{3}(?!\d)")
 _CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
 
 
@@ -77,12 +77,7 @@ def parse_times(
                     "unit, such as 0, 30min or 1.5 h"
                 )
             parsed[cell] = time[0], time[1] or (default_unit if time[0] else "")
-    commas = [cell for cell in parsed if "," in cell]
-    if commas and all(map(_THOUSANDS.search, commas)):
-        raise InputError(
-            f"{source}: the time {commas[0]!r} may have a decimal comma or a comma between "
-            "thousands: write it without a comma"
-        )
+    _refuse_thousands_marks(parsed, source)
     units = {unit for _, unit in parsed.values() if unit}
     bare = [cell for cell, (value, unit) in parsed.items() if value and not unit]
     if units and bare:
@@ -96,3 +91,15 @@ def parse_times(
     # Rounded, so that 0.1 h and 6 min are the same time.
     times = [round(parsed[cell][0] * factors.get(parsed[cell][1], 1), 9) for cell in cells]
     return np.array(times), unit
+
+
+def _refuse_thousands_marks(times: dict[str, tuple[float, str]], source: str) -> None:
+    """`1,440` may be a day in minutes, and so may `1.440` beside whole times in the hundreds."""
+    hundreds = any(value >= 100 and "." not in cell for cell, (value, _) in times.items())
+    for mark, name in [(",", "comma")] + [(".", "point")] * hundreds:
+        marked = [cell for cell in times if mark in cell]
+        if marked and all(map(_THOUSANDS.search, marked)):
+            raise InputError(
+                f"{source}: the time {marked[0]!r} may have a decimal {name} or a {name} between "
+                "thousands: write it without the separator, or with a fourth decimal"
+            )
