@@ -5,9 +5,9 @@ gaps, imputed.tsv and imputed_intervals.tsv.
 """
 
 import argparse
+from pathlib import Path
 
 from genetide.cli.options import add_input_options, add_run_options, given, read_input
-from genetide.runtime.disk import user_path
 
 _OPTIONS = ["genes", "model", "shape", "chains", "sweeps", "max_sweeps"]
 
@@ -15,7 +15,7 @@ _OPTIONS = ["genes", "model", "shape", "chains", "sweeps", "max_sweeps"]
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_options(parser)
     add = parser.add_argument_group("model").add_argument
-    add("--genes", type=user_path, metavar="FILE", help="genes to cluster (default: all)")
+    add("--genes", type=Path, metavar="FILE", help="genes to cluster (default: all)")
     add(
         "--model",
         choices=["robust", "spherical"],

@@ -5,11 +5,11 @@ Writes report.html, edges.tsv, targets.tsv, alternatives.tsv, summary.json, netw
 """
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from genetide.cli.options import add_input_options, add_run_options, given, read_input
 from genetide.errors import InputError
-from genetide.runtime.disk import user_path
 
 _OPTIONS = ["targets", "prior", "family", "edge_prior", "normalisation", "top", "factors"]
 
@@ -17,16 +17,14 @@ _OPTIONS = ["targets", "prior", "family", "edge_prior", "normalisation", "top", 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_options(parser)
     add = add_model_options(parser).add_argument
-    add("--targets", type=user_path, metavar="FILE", help="genes that may be driven (default: all)")
+    add("--targets", type=Path, metavar="FILE", help="genes that may be driven (default: all)")
     add(
         "--prior",
         choices=["spike_slab", "horseshoe"],
         help="spike_slab (default), or the horseshoe of Thorne 2018",
     )
     add("--family", choices=["nb", "gaussian"], help="counts or log values (default: as the data)")
-    add(
-        "--edge-prior", type=user_path, metavar="FILE", help="regulator, target and optional weight"
-    )
+    add("--edge-prior", type=Path, metavar="FILE", help="regulator, target and optional weight")
     add("--normalisation", choices=["steady", "ratios", "totals"], help="default: steady")
     add("--top", type=int, metavar="N", help="genes to use without --regulators (default: 300)")
     add("--factors", type=int, metavar="N", help="the most hidden factors (default: 8 to 14)")
@@ -37,7 +35,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> "argparse._ArgumentGro
     """Those that `genetide run` shares. `model_options` reads them."""
     group = parser.add_argument_group("model")
     add = group.add_argument
-    add("--regulators", type=user_path, metavar="FILE", help="genes that may drive others")
+    add("--regulators", type=Path, metavar="FILE", help="genes that may drive others")
     add("--inputs", action="append", metavar="COLUMN", help="the sheet's column of treatments")
     add("--knockout", action="append", metavar="CONDITION=GENE", help="a gene that it lacks")
     add("--chains", type=int, metavar="N", help="independent runs (default: 4; 2 for a genome)")

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from genetide.runtime.disk import user_path
@@ -14,27 +15,12 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     """MATRIX and the options for reading it. `read_input` acts on them."""
     group = parser.add_argument_group("input")
     add = group.add_argument
-    add(
-        "matrix",
-        type=user_path,
-        metavar="MATRIX",
-        help="genes x samples: a table, .h5ad or a folder",
-    )
-    add(
-        "--samples",
-        type=user_path,
-        metavar="SHEET",
-        help="sample sheet (default: read column names)",
-    )
+    add("matrix", type=Path, metavar="MATRIX", help="genes x samples: a table, .h5ad or a folder")
+    add("--samples", type=Path, metavar="SHEET", help="sample sheet (default: read column names)")
     add("--time", metavar="COLUMN", help="the sheet's column of times")
     add("--condition", metavar="COLUMN", help="the sheet's column of conditions")
     add("--scale", choices=("counts", "log", "linear"), help="what MATRIX holds (default: judged)")
-    add(
-        "--annotations",
-        type=user_path,
-        metavar="FILE",
-        help="table of gene identifiers and symbols",
-    )
+    add("--annotations", type=Path, metavar="FILE", help="table of gene identifiers and symbols")
     add("--duplicates", choices=("sum", "mean"), help="merge genes of the same name")
     add("--layer", metavar="NAME", help="layer of an .h5ad file (default: counts, or else X)")
     add("--strand", choices=("unstranded", "forward", "reverse"), help="column of STAR's counts")

@@ -4,21 +4,13 @@ Prints average precision, the area under the ROC curve and its first 5%, and Mat
 """
 
 import argparse
-
-from genetide.runtime.disk import user_path
+from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "network",
-        type=user_path,
-        metavar="NETWORK",
-        help="a folder of results, network.h5 or a table",
-    )
-    add(
-        "gold", type=user_path, metavar="GOLD", help="regulator, target and optionally 0 for absent"
-    )
+    add("network", type=Path, metavar="NETWORK", help="a folder of results, network.h5 or a table")
+    add("gold", type=Path, metavar="GOLD", help="regulator, target and optionally 0 for absent")
     add("--threshold", type=float, metavar="P", help="for calls (default: 0.5; horseshoe: 0.95)")
     add("--known-only", action="store_true", help="score only the genes that GOLD names")
     add("--json", action="store_true", help="print the figures as JSON")
