@@ -34,8 +34,8 @@ Problem to_problem(const py::handle& source) {
         .duration = source.attr("duration").cast<float>(),
         .factors = source.attr("factors").cast<int>(),
         .inputs = source.attr("inputs").cast<int>(),
-        .drives = source.attr("drives").cast<Table>(),
-        .smoothing = source.attr("smoothing").cast<Table>(),
+        .drives = source.attr("drives").cast<Eigen::MatrixXf>(),
+        .smoothing = source.attr("smoothing").cast<Eigen::MatrixXf>(),
         .responses = source.attr("responses").cast<Table>(),
         .counting = source.attr("counting").cast<Table>(),
         .expected_noise = source.attr("expected_noise").cast<Eigen::VectorXf>(),
@@ -44,6 +44,7 @@ Problem to_problem(const py::handle& source) {
         .leaders = source.attr("leaders").cast<Eigen::VectorXi>(),
         .leader_spreads = source.attr("leader_spreads").cast<Eigen::VectorXf>(),
         .moves_hubs = source.attr("moves_hubs").cast<bool>(),
+        .shortlist = source.attr("shortlist").cast<int>(),
     };
     problem.check();
     return problem;
@@ -96,15 +97,18 @@ py::list advance_chains(const py::handle& source, const py::sequence& tasks, int
     std::vector<State> starts;
     for (const py::handle task : tasks) {
         const auto number = [&](const char* name) { return task.attr(name).cast<int>(); };
+        const auto state = [&](const char* name) -> std::optional<State> {
+            const py::object given = task.attr(name);
+            if (given.is_none()) return {};
+            State found = to_states(problem, given).at(0);
+            if (std::ssize(found.targets) == problem.targets()) return found;
+            throw py::value_error("the stretch does not fit the problem");
+        };
         const Stretch& stretch = stretches.emplace_back(
             Stretch{task.attr("seed").cast<std::uint64_t>(), number("chain"), number("first_sweep"),
-                    number("sweeps"), number("thin")});
-        const py::object start = task.attr("start");
-        starts.push_back(start.is_none() ? start_chain(problem, stretch.seed, stretch.chain)
-                                         : to_states(problem, start).at(0));
-        if (std::ssize(starts.back().targets) != problem.targets() || stretch.thin < 1) {
-            throw py::value_error("the stretch does not fit the problem");
-        }
+                    number("sweeps"), std::max(number("thin"), 1), state("guide")});
+        const auto start = state("start");
+        starts.push_back(start ? *start : start_chain(problem, stretch.seed, stretch.chain));
     }
     auto chains = supervised(
         threads, advance, [&](Team& team) { return run_chains(problem, stretches, starts, team); });

@@ -49,6 +49,7 @@ def small_problem(rng, *, targets, regulators, factors, inputs):
         leaders=np.int32([last, last - 2]),
         leader_spreads=np.float32([1.5, 2.5]),
         moves_hubs=True,
+        shortlist=0,
         unit=1.0,
     )
 

@@ -5,8 +5,6 @@
 
 namespace genetide::cluster {
 
-constexpr int blocks_for(int count) { return (count + kLanes - 1) / kLanes; }
-
 /// Sums in double precision: log-likelihoods are large, and only their differences matter.
 class Total {
 public:

@@ -1,28 +1,6 @@
 #include "pack.hpp"
 
-#if defined(__GNUC__)
-#pragma GCC diagnostic ignored "-Wignored-attributes"  // of packets as template arguments
-#endif
-
 namespace genetide::cluster {
-
-// Only Eigen's packet layer can transpose in registers for every instruction set.
-[[gnu::flatten]] void transpose(const std::array<const float*, kLanes>& columns, int size,
-                                Lanes* rows) {
-    namespace packets = Eigen::internal;
-    using Packet = packets::packet_traits<float>::type;
-    constexpr int kSize = packets::packet_traits<float>::size;
-    for (int dim = 0; dim < size; dim += kSize) {
-        for (int lane = 0; lane < kLanes; lane += kSize) {
-            packets::PacketBlock<Packet, kSize> tile;
-            for (int i = 0; i < kSize; ++i)
-                tile.packet[i] = packets::ploadu<Packet>(columns[lane + i] + dim);
-            packets::ptranspose(tile);
-            for (int i = 0; i < kSize; ++i)
-                packets::pstoreu(rows[dim + i].data() + lane, tile.packet[i]);
-        }
-    }
-}
 
 [[gnu::flatten]] void Pack::gather(const Eigen::MatrixXf& points, const Eigen::VectorXf& noise,
                                    std::span<const int> genes) {

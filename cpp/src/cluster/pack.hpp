@@ -5,13 +5,10 @@
 #include <span>
 #include <vector>
 
+#include "genetide/common/transpose.hpp"
 #include "stretch.hpp"
 
 namespace genetide::cluster {
-
-/// Lays `columns` side by side. It works in whole vectors, so it reads up to `kLanes` values past
-/// `size`, and writes as many more `rows`.
-void transpose(const std::array<const float*, kLanes>& columns, int size, Lanes* rows);
 
 /// Genes less a mean: the squared length of that, and its product with the mean.
 struct Offset {

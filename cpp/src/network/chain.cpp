@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 
 #include "genetide/network/factors.hpp"
 #include "genetide/network/hubs.hpp"
 #include "genetide/network/hyperparameters.hpp"
 #include "genetide/network/odds.hpp"
+#include "genetide/network/shortlist.hpp"
 
 namespace genetide::network {
 namespace {
@@ -22,7 +24,7 @@ constexpr int kTurns = 4, kSmoothingTurn = 0, kErrorsTurn = 2;
 /// the factors share the first sweeps only with the regulators that plainly lead.
 constexpr int kOpeningSweeps = 30;
 
-enum Stream : std::uint64_t { kStart, kShared, kTargets };
+enum Stream : std::uint64_t { kStart, kShared, kPromises, kTargets };
 
 class Chain {
 public:
@@ -31,15 +33,20 @@ public:
           stretch_(stretch),
           team_(team),
           state_(std::move(start)),
-          columns_(problem),
+          candidates_(problem),
+          all_(candidates_),
           odds_(problem),
           chunks_(chunk_count(problem.targets())),
           dynamics_(std::min(team.threads(), chunks_), DynamicsSampler(problem)),
           samplers_(problem_.moves_hubs ? problem.targets() : dynamics_.size(),
-                    TargetSampler(problem, columns_.blocks())),
+                    TargetSampler(problem)),
           sums_(chunks_),
           evidence_(chunks_) {
         if (problem_.moves_hubs) hubs_.emplace(problem, odds_);
+        if (problem_.shortlist == 0) return;
+        shortlists_ = std::vector(dynamics_.size(), Shortlist(candidates_));
+        promises_.emplace(problem, problem.targets());
+        if (stretch.guide) learn_promises(*stretch.guide);
     }
 
     const State& state() const { return state_; }
@@ -57,12 +64,14 @@ public:
             sums_[chunk] = {};
             evidence_[chunk].reset(problem_, errors_turn, windows);
         }
-        columns_.set(state_, kDrawn);
-        if (opening) columns_.narrow_for_opening();
+        candidates_.set(state_, kDrawn);
+        if (opening) candidates_.narrow_for_opening();
+        if (!promises_) all_.take_all();
+        for (Shortlist& shortlist : shortlists_) shortlist.weigh_by(candidates_.log_odds);
 
         if (problem_.moves_hubs && !opening) {
             visit_targets(true, false);
-            hubs_->draw(columns_, samplers_, state_, random);
+            hubs_->draw(samplers_, state_, random);
             visit_targets(false, true);
         } else {
             visit_targets(true, true);
@@ -89,14 +98,33 @@ private:
                 static_cast<std::uint64_t>(sweep_), part, index};
     }
 
+    std::ranges::iota_view<int, int> targets_of(std::int64_t chunk) const {
+        const auto first = [&](std::int64_t of) {
+            return static_cast<int>(of * problem_.targets() / chunks_);
+        };
+        return std::views::iota(first(chunk), first(chunk + 1));
+    }
+
+    void learn_promises(const State& guide) {
+        candidates_.set(guide, kExpected);
+        all_.take_all();
+        team_.for_each(chunks_, [&](std::int64_t chunk, int thread) {
+            Random random = stream(kPromises, chunk);
+            for (const int target : targets_of(chunk)) {
+                team_.advance(0);
+                TargetState state = guide.targets[target];
+                samplers_[thread].begin(target, all_, target, &dynamics_[thread], state, random);
+                promises_->learn(target, all_, samplers_[thread]);
+            }
+        });
+    }
+
     /// Begins each target's visit, finishes it, or does both.
     void visit_targets(bool begin, bool finish) {
         team_.for_each(chunks_, [&](std::int64_t chunk, int thread) {
             Random random = stream(kTargets + begin, chunk);
             EffectSums sums;
-            const std::int64_t end = (chunk + 1) * problem_.targets() / chunks_;
-            for (auto target = static_cast<int>(chunk * problem_.targets() / chunks_); target < end;
-                 ++target) {
+            for (const int target : targets_of(chunk)) {
                 TargetSampler& sampler = samplers_[problem_.moves_hubs ? target : thread];
                 TargetState& state = state_.targets[target];
                 if (begin) {
@@ -105,12 +133,15 @@ private:
                     const bool keeps_filter = problem_.moves_hubs &&
                                               sweep_ > stretch_.first_sweep &&
                                               (sweep_ + target) % 2;
-                    sampler.begin(target, columns_, sweep_,
+                    const Columns& columns =
+                        promises_ ? shortlists_[thread].draw(*promises_, target, state, random)
+                                  : all_;
+                    sampler.begin(target, columns, sweep_,
                                   keeps_filter ? nullptr : &dynamics_[thread], state, random);
-                    sampler.draw_parents(columns_, state, random);
+                    sampler.draw_parents(state, random);
                 }
                 if (!finish) continue;
-                sampler.finish(columns_, state, random);
+                sampler.finish(state, random);
                 sums.add_effects(problem_, sampler, state);
                 if (smoothing_turn_) {
                     sums.add_smoothing(problem_, sampler);
@@ -126,10 +157,13 @@ private:
     const Stretch& stretch_;
     Team& team_;
     State state_;
-    Columns columns_;
+    Candidates candidates_;
+    Columns all_;
+    std::optional<Promises> promises_;
+    std::vector<Shortlist> shortlists_;
     OddsSampler odds_;
     std::optional<HubSampler> hubs_;
-    int chunks_, sweep_ = 0;
+    int chunks_, sweep_ = stretch_.first_sweep;
     bool smoothing_turn_ = false;
     std::vector<DynamicsSampler> dynamics_;
     std::vector<TargetSampler> samplers_;

@@ -90,7 +90,7 @@ void with_constant(int number, Body body) {
 Design::Design(const Columns& all, const TargetState& state) {
     for (int slot = 0; slot < kSlots; ++slot) {
         if (state.slots[slot] < 0) continue;
-        columns[size] = kFirstCandidate + state.slots[slot];
+        columns[size] = all.column_of(state.slots[slot]);
         prior_means[size] = all.prior_mean(columns[size], state.represses >> slot & 1);
         ++size;
     }
@@ -195,7 +195,8 @@ void DynamicsSampler::gather(int target, const Columns& columns, const Design& d
     for (int i = kIntercept; i < design.size; ++i) {
         const int column = design.columns[i];
         if (i > kIntercept && column < kFirstCandidate + problem_.factors) {
-            for (int row = 0; row < rows; ++row) values_[row][i] = {0, columns.direct(row)[column]};
+            for (int row = 0; row < rows; ++row)
+                values_[row][i] = {0, columns.candidates.direct(row)[column]};
         } else {
             const Block* drives = columns.drives(column / kBlock);
             for (int row = 0; row < rows; ++row)
@@ -252,7 +253,7 @@ void DynamicsSampler::draw(int target, const Columns& columns, const Design& des
     for (int lane = 0; lane < kLanes; ++lane) {
         for (int axis = 0; axis < grid::kAxes; ++axis) {
             log_weights[lane] +=
-                columns.hyper
+                columns.candidates.hyper
                     .log_shares[axis * grid::kMostLevels + grid::level(points[lane], axis)];
         }
     }

@@ -38,8 +38,7 @@ HubSampler::HubSampler(const Problem& problem, const OddsSampler& odds)
       is_child_(problem.targets(), problem.candidates()),
       sums_(Table::Zero(problem.candidates(), problem.targets())) {}
 
-void HubSampler::draw(const Columns& columns, std::span<TargetSampler> samplers, State& state,
-                      Random& random) {
+void HubSampler::draw(std::span<TargetSampler> samplers, State& state, Random& random) {
     const int targets = problem_.targets();
     appeal_ = odds_.appeal(state.hyper.list_power).cast<float>().max(1e-20f);
     is_child_.setConstant(false);
@@ -54,7 +53,7 @@ void HubSampler::draw(const Columns& columns, std::span<TargetSampler> samplers,
         const int block = column / kBlock, place = column % kBlock;
         for (int target = 0; target < targets; ++target) {
             if (candidate == 0 || place == 0)
-                block_factors_[target] = samplers[target].bayes_factors(columns, block);
+                block_factors_[target] = samplers[target].bayes_factors(block);
             factors_[target] = block_factors_[target][place];
         }
         const float odds = draw_odds(candidate, state, random);
@@ -65,8 +64,8 @@ void HubSampler::draw(const Columns& columns, std::span<TargetSampler> samplers,
             const bool edge = (rest *= 1 + static_cast<double>(odds * factors_[target])) > 1;
             if (edge) rest = random.uniform();
             if (edge == is_child_(target, candidate)) continue;
-            samplers[target].toggle(columns, column, state.targets[target], random);
-            block_factors_[target] = samplers[target].bayes_factors(columns, block);
+            samplers[target].toggle(column, state.targets[target], random);
+            block_factors_[target] = samplers[target].bayes_factors(block);
         }
     }
 }

@@ -26,6 +26,7 @@ void Problem::check() const {
     require((own.array() < candidates()).all(), "a target's own column does not exist");
     require((leaders.array() >= factors && leaders.array() < candidates()).all(),
             "a leader does not exist");
+    require(shortlist >= 0 && !(shortlist > 0 && moves_hubs), "hub moves need all candidates");
     require(leader_spreads.size() == leaders.size(), "each leader needs a spread");
     require(std::ranges::is_sorted(listed, {}, &ListedEdge::target), "listed edges are unsorted");
     for (const ListedEdge& edge : listed) {

@@ -26,7 +26,7 @@ Regression::Regression(int rows, int blocks)
 void Regression::whiten_block(int block, const float* responses, const Filter& filter) {
     const Block* drives = columns_->drives(block);
     Block* out = &whitened_[static_cast<std::size_t>(block) * rows_];
-    const Lanes* factors = &columns_->direct(0);
+    const Lanes* factors = &columns_->candidates.direct(0);
     const Lanes response = Eigen::Vector<float, kLanes>::Unit(kResponse);
     // The packs of a row are independent, which hides the latency of the recursion.
     const auto whiten_packs = [&, drives, out, factors](auto with_direct) {
@@ -65,7 +65,7 @@ void Regression::start(const Columns& columns, const Design& design, const float
         const int block = design.columns[i] / kBlock;
         if (first_in(block) == i) whiten_block(block, responses, filter);
     }
-    for (const int block : columns_->open_blocks()) {
+    for (int block = 0; block < columns_->blocks(); ++block) {
         if (first_in(block) >= design.size) whiten_block(block, responses, filter);
         // All products are taken now, while the block is in the first-level cache.
         for (int i = 0; i < design.size; ++i) {
@@ -83,7 +83,7 @@ int Regression::term_of(int column) const {
 }
 
 void Regression::add(int column, float prior_mean) {
-    for (const int block : columns_->open_blocks()) {
+    for (int block = 0; block < columns_->blocks(); ++block) {
         slopes(terms_)[block] = products(whitened(block), rows_, values_of(column));
     }
     sweep_in(column, prior_mean);
@@ -105,7 +105,7 @@ void Regression::sweep_in(int column, float prior_mean) {
     }
     const float variance = 1 / (std::max(norm, 0.0f) + prior_precision);
 
-    for (const int block : columns_->open_blocks()) {
+    for (int block = 0; block < columns_->blocks(); ++block) {
         Block residual = fresh[block];
         for (int term = 0; term < added; ++term) residual -= slopes(term)[block] * overlap[term];
         const Block on_added = residual * variance;
@@ -128,7 +128,7 @@ void Regression::remove(int term) {
     const Coefficients with = covariance_.col(term).head(last + 1);
     const float weight = static_cast<float>(1 / with[term]);
     const float pull = slopes(term)[0][kResponse] * weight;
-    for (const int block : columns_->open_blocks()) {
+    for (int block = 0; block < columns_->blocks(); ++block) {
         const Block slope = slopes(term)[block];
         unexplained_[block] += slope.square() * weight;
         pull_[block] += slope * pull;

@@ -19,6 +19,9 @@ _MOST_ERROR = 0.3
 _LONE_EXTREME = 1.5
 # The floats that a chain may keep for hub moves. Far past the cache, they no longer pay.
 MOST_KEPT = 2e7
+# Without hub moves, a visit weighs about so many of the regulators. With the factors and the
+# parents, they nearly always fit one of the core's blocks of 64. Two blocks cost no more than a list.
+_SHORTLIST, FEWEST_TO_SHORTLIST = 40, 112
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Problem:
     leaders: np.ndarray
     leader_spreads: np.ndarray
     moves_hubs: bool
+    shortlist: int
     unit: float
 
     @property
@@ -73,6 +77,7 @@ def pose_problem(question: Question, tracks: Tracks, factors: int) -> Problem:
     smoothing = np.vstack([np.zeros_like(inputs), product(regulators, _smoothing_change(design))])
     mixed = product(regulators, tracks.mixing)
     leaders = find_leaders(responses, mixed, tracks)
+    moves_hubs = kept_floats(len(responses), len(tracks.rows), len(smoothing)) < MOST_KEPT
     return Problem(
         rows=tracks.rows,
         steps=tracks.steps,
@@ -90,7 +95,8 @@ def pose_problem(question: Question, tracks: Tracks, factors: int) -> Problem:
         leader_spreads=_floats(
             np.sqrt(_MOST_ERROR * (mixed[leaders] ** 2 / tracks.rows["sampling"]).mean(axis=1))
         ),
-        moves_hubs=kept_floats(len(responses), len(tracks.rows), len(smoothing)) < MOST_KEPT,
+        moves_hubs=moves_hubs,
+        shortlist=0 if moves_hubs or len(smoothing) < FEWEST_TO_SHORTLIST else _SHORTLIST,
         unit=unit,
     )
 

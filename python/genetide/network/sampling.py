@@ -22,6 +22,7 @@ from genetide.runtime.job import Advance, Job
 # A chain is a row of equal batches. When it has the most, they merge in pairs.
 _FIRST_BATCH, _MOST_BATCHES, _LEAST_KEPT_BATCHES = 16, 12, 4
 _LEAST_WARMUP = 64
+_FIRST_GUIDE = 32  # the core opens with 30 sweeps in which few genes may be parents
 # In units of `_sweep_work`: the default cap for all chains together (about half a minute of one
 # core), and the longest stretch between two chances to save a checkpoint.
 _MOST_WORK, _STRETCH_WORK = 2e11, 1e11
@@ -34,6 +35,7 @@ class Stretch(NamedTuple):
     sweeps: int
     thin: int
     start: States | None
+    guide: States | None = None
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,7 @@ def sample_network(
         "batch": _FIRST_BATCH,
         "judge_at": 0,
         "last": [None] * chains,
+        "guides": [None] * chains,
         "draws": [],  # by stretch and chain
         "sums": [],  # by batch: chains x candidates x targets
     }
@@ -122,9 +125,13 @@ def _extend(problem: Problem, job: Job, state: dict[str, Any], in_batch: int) ->
     sweeps, thin = batch, batch // in_batch
     while sweeps > 1 and sweeps * chains * _sweep_work(problem) > _STRETCH_WORK:
         sweeps //= 2
+    # Shortlists adapt during warm-up, and after it only as often as the run doubles in length.
+    adapts = problem.shortlist and sweep >= _FIRST_GUIDE
+    adapts = adapts and (sweep <= _LEAST_WARMUP or sweep.bit_count() == 1)
+    guides = state["last"] if adapts else state["guides"]
     stretches = [
-        Stretch(job.seed, chain, sweep, sweeps, min(thin, sweeps), start)
-        for chain, start in enumerate(state["last"])
+        Stretch(job.seed, chain, sweep, sweeps, min(thin, sweeps), start, guide)
+        for chain, (start, guide) in enumerate(zip(state["last"], guides, strict=True))
     ]
     goal = max(state["judge_at"], batch * _MOST_BATCHES)
     outcomes = job.map(
@@ -139,6 +146,7 @@ def _extend(problem: Problem, job: Job, state: dict[str, Any], in_batch: int) ->
     earlier = state["sums"]
     return state | {
         "sweep": sweep + sweeps,
+        "guides": guides,
         "last": [take(new, slice(-1, None)) for new in fresh],
         "draws": state["draws"] if (sweep + sweeps) % thin else [*state["draws"], fresh],
         "sums": [*earlier[:-1], earlier[-1] + sums] if sweep % batch else [*earlier, sums],

@@ -13,6 +13,9 @@ namespace genetide {
 inline constexpr int kLanes = 16;
 using Lanes = Eigen::Array<float, kLanes, 1>;
 
+/// The sets of lanes that hold so many values.
+constexpr int blocks_for(int count) { return (count + kLanes - 1) / kLanes; }
+
 // The samplers' inner loops are full of logs and exponentials. These two leave out the special
 // cases that are half the cost of Eigen's. The polynomials are Chebyshev interpolants.
 

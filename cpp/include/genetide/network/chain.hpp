@@ -1,6 +1,7 @@
 // Markov chains over all targets together.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "genetide/common/parallel.hpp"
@@ -15,6 +16,8 @@ struct Stretch {
     int first_sweep = 0;
     int sweeps = 1;
     int thin = 1;  ///< A draw is kept after every `thin` sweeps.
+    /// An earlier state, which tells shortlists what is promising. Without one, the odds decide.
+    std::optional<State> guide;
 };
 
 struct Outcome {

@@ -14,8 +14,7 @@ public:
     HubSampler(const Problem& problem, const OddsSampler& odds);
 
     /// Moves every candidate in turn. Each target has a sampler, between `begin` and `finish`.
-    void draw(const Columns& columns, std::span<TargetSampler> samplers, State& state,
-              Random& random);
+    void draw(std::span<TargetSampler> samplers, State& state, Random& random);
 
     /// Candidates x targets: the sum over moves of each edge's probability, with the candidate's
     /// odds and its other edges integrated out. It varies far less than the edge does.

@@ -48,8 +48,8 @@ struct Problem {
 
     int factors = 0;
     int inputs = 0;
-    Table drives;     ///< Rows x (inputs, then regulators): their levels before each step.
-    Table smoothing;  ///< What full smoothing over time adds to `drives`.
+    Eigen::MatrixXf drives;  ///< Rows x (inputs, then regulators): their levels before each step.
+    Eigen::MatrixXf smoothing;  ///< What full smoothing over time adds to `drives`.
 
     Table responses;  ///< Targets x rows: centred log levels, with gaps filled.
     Table counting;   ///< Targets x rows: relative variance of counting; inf in gaps.
@@ -62,6 +62,8 @@ struct Problem {
     Eigen::VectorXf leader_spreads;  ///< The most that it may differ, as that of one sample.
     /// Whether to use `HubSampler`, which keeps every target's whitened regression in memory.
     bool moves_hubs = true;
+    /// Otherwise, about how many candidates a `Shortlist` has. With 0, each visit weighs them all.
+    int shortlist = 0;
 
     int row_count() const { return static_cast<int>(rows.size()); }
     /// Mean courses come before all contrasts.

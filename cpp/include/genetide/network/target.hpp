@@ -1,23 +1,23 @@
 // One visit to a target: its dynamics, its parents, and then the effects and the noise.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "genetide/network/regression.hpp"
 
 namespace genetide::network {
 
-/// By column, sums over visits of the conditional probability of being a parent, and of that
-/// times the conditional first and second moments of the effect.
+/// For one candidate, sums over visits of its conditional probability of being a parent, and of
+/// that times the conditional first and second moments of its effect.
 struct Tally {
-    explicit Tally(int blocks) : weight(blocks, Block::Zero()), first(weight), second(weight) {}
-    std::vector<Block> weight, first, second;
+    float weight = 0, first = 0, second = 0;
 };
 
 /// From `begin` to `finish`, the effects are integrated out.
 class TargetSampler {
 public:
-    TargetSampler(const Problem& problem, int blocks);
+    explicit TargetSampler(const Problem& problem);
 
     /// Redraws the dynamics and whitens the regression. Without `dynamics`, those of the last visit
     /// stay, which must have been to the same target.
@@ -25,26 +25,30 @@ public:
                TargetState& state, Random& random);
 
     /// Changes one candidate's prior for this visit.
-    void add_log_odds(int candidate, float change) {
-        element(log_prior_.data(), kFirstCandidate + candidate) += change;
-    }
+    void add_log_odds(int candidate, float change);
 
     /// Redraws each slot from all candidates at once, so that look-alike regulators swap freely.
-    void draw_parents(const Columns& columns, TargetState& state, Random& random);
+    void draw_parents(TargetState& state, Random& random);
 
     /// Adds what the other parents say of each candidate.
-    void record(const Columns& columns, Tally& tally) const;
+    void record(std::span<Tally> tallies) const;
+
+    /// For each column, about its chance to join the parents or to replace the one it most
+    /// resembles.
+    std::vector<Block> best_chances();
 
     /// For each column as a parent, given the others and times its boost. 0 if it cannot be one.
-    Block bayes_factors(const Columns& columns, int block) const;
+    Block bayes_factors(int block) const;
     /// Makes the column a parent, or ends its being one.
-    void toggle(const Columns& columns, int column, TargetState& state, Random& random);
+    void toggle(int column, TargetState& state, Random& random);
 
     /// Draws the effects and the noise. The functions below then describe the draw.
-    void finish(const Columns& columns, TargetState& state, Random& random);
+    void finish(TargetState& state, Random& random);
 
     int parents() const { return regression_.terms() - 1; }
-    int candidate(int parent) const { return regression_.column_of(parent + 1) - kFirstCandidate; }
+    int candidate(int parent) const {
+        return columns_->candidate_of(regression_.column_of(parent + 1));
+    }
     float effect(int parent) const { return static_cast<float>(coefficients_[parent + 1]); }
     /// The effect, with its sign turned if it is from the negative half of the slab.
     float folded_effect(int parent, const TargetState& state) const;
@@ -57,22 +61,23 @@ public:
 
 private:
     /// Weighs every candidate, and an empty slot, against the parents other than term `without`.
-    void scan(const Columns& columns, int without);
+    void scan(int without);
     /// For a block of candidates, each given the parents other than itself.
     struct Weighed;
-    Weighed weigh(const Columns& columns, int block) const;
+    Weighed weigh(int block) const;
     struct Choice {
         int column;  ///< -1 for an empty slot.
         bool represses;
     };
     /// Draws from the last scan.
-    Choice pick(const Columns& columns, int without, Random& random) const;
-    int pick_column(const Columns& columns, Random& random) const;
+    Choice pick(int without, Random& random) const;
+    int pick_column(Random& random) const;
     /// Of the slab's negative half against its positive one.
-    float log_odds_of_repressing(const Columns& columns, int without, int column) const;
-    void fill_slot(const Columns& columns, int slot, Choice choice, TargetState& state);
+    float log_odds_of_repressing(int without, int column) const;
+    void fill_slot(int slot, Choice choice, TargetState& state);
 
     const Problem& problem_;
+    const Columns* columns_ = nullptr;
     int target_ = 0;
     Filter filter_;
     Regression regression_;
