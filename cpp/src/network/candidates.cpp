@@ -45,9 +45,9 @@ void Candidates::set(const State& state, Odds which) {
 }
 
 void Candidates::narrow_for_opening() {
-    constexpr float kLeaderLogOdds = -1;
+    const Eigen::ArrayXf of_leaders = log_odds(problem.leaders);
     log_odds.tail(problem.count_of(kGene)) = kNever;
-    for (const int leader : problem.leaders) log_odds[leader] = kLeaderLogOdds;
+    log_odds(problem.leaders) = of_leaders;
     std::fill_n(&hyper.log_shares[grid::kTrendSize * grid::kMostLevels + 1], grid::kMostLevels - 1,
                 -1e4f);
 }

@@ -23,6 +23,8 @@ constexpr int kTurns = 4, kSmoothingTurn = 0, kErrorsTurn = 2;
 /// Once a member of a module passes for its regulator, an idle factor is too poor to replace it. So
 /// the factors share the first sweeps only with the regulators that plainly lead.
 constexpr int kOpeningSweeps = 30;
+/// Factors start as noise, and would lose their odds before they had found anything to explain.
+constexpr int kFormingSweeps = 10;
 
 enum Stream : std::uint64_t { kStart, kShared, kPromises, kTargets };
 
@@ -86,8 +88,11 @@ public:
         } else {
             evidence_[0].draw(state_.factors, random);
         }
-        if (opening && has_leaders) draw_slab(kGene, sums_[0], state_.hyper, random);
-        if (opening) return;
+        if (opening) {
+            if (has_leaders) draw_opening_slab(sums_[0], state_.hyper, random);
+            if (number >= kFormingSweeps) odds_.follow_opening(state_);
+            return;
+        }
         odds_.draw(state_, random);
         draw_hyperparameters(problem_, sums_[0], state_, random);
     }

@@ -35,6 +35,22 @@ float slice(float old, double lower, double upper, Random& random, LogDensity lo
     return old;
 }
 
+/// Its mean is from `least` to 20 times the usual one.
+void draw_slab(int slab, double least, const EffectSums& sums, Hyperparameters& hyper,
+               Random& random) {
+    const double usual = usual_effect(slab), edges = sums.edges[slab], folded = sums.folded[slab];
+    const double mean =
+        slice(hyper.slab_mean[slab], usual * least, usual * 20, random, [&](double x) {
+            const double log_ratio = std::log(x / usual);
+            return (folded - 0.5 * edges * x) * x / hyper.slab_variance[slab] - log_ratio -
+                   0.5 * std::pow(log_ratio / kSlabMeanSpread, 2);
+        });
+    const double squares = std::max(sums.squares[slab] - (2 * folded - edges * mean) * mean, 0.0);
+    const double scale = kSlabScale * usual * usual + 0.5 * squares;
+    hyper.slab_mean[slab] = static_cast<float>(mean);
+    hyper.slab_variance[slab] = static_cast<float>(scale / random.gamma(kSlabShape + 0.5 * edges));
+}
+
 void draw_shares(const std::vector<TargetState>& targets, Hyperparameters& hyper, Random& random) {
     for (int axis = 0; axis < grid::kAxes; ++axis) {
         std::array<int, grid::kMostLevels> counts{};
@@ -101,24 +117,15 @@ Hyperparameters starting_hyperparameters() {
     return hyper;
 }
 
-void draw_slab(int slab, const EffectSums& sums, Hyperparameters& hyper, Random& random) {
-    const double usual = usual_effect(slab), edges = sums.edges[slab], folded = sums.folded[slab];
-    const double mean = slice(hyper.slab_mean[slab], usual / 20, usual * 20, random, [&](double x) {
-        const double log_ratio = std::log(x / usual);
-        return (folded - 0.5 * edges * x) * x / hyper.slab_variance[slab] - log_ratio -
-               0.5 * std::pow(log_ratio / kSlabMeanSpread, 2);
-    });
-    const double squares = std::max(sums.squares[slab] - (2 * folded - edges * mean) * mean, 0.0);
-    const double scale = kSlabScale * usual * usual + 0.5 * squares;
-    hyper.slab_mean[slab] = static_cast<float>(mean);
-    hyper.slab_variance[slab] = static_cast<float>(scale / random.gamma(kSlabShape + 0.5 * edges));
+void draw_opening_slab(const EffectSums& sums, Hyperparameters& hyper, Random& random) {
+    draw_slab(kGene, 1, sums, hyper, random);
 }
 
 void draw_hyperparameters(const Problem& problem, const EffectSums& sums, State& state,
                           Random& random) {
     Hyperparameters& hyper = state.hyper;
     for (int slab = kInput; slab < kKinds + problem.factors; ++slab)
-        draw_slab(slab, sums, hyper, random);
+        draw_slab(slab, 0.05, sums, hyper, random);
 
     double sharpness = 0;
     for (int target = 0; target < problem.targets(); ++target) {

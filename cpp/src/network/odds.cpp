@@ -28,6 +28,16 @@ MeanPrior mean_prior(const Problem& problem, int kind) {
     return {0.5, 0.5 * regulators, 3 / regulators};
 }
 
+Eigen::ArrayXd count_children(const Problem& problem, const State& state) {
+    Eigen::ArrayXd children = Eigen::ArrayXd::Zero(problem.candidates());
+    for (const TargetState& target : state.targets) {
+        for (const int candidate : target.slots) {
+            if (candidate >= 0) ++children[candidate];
+        }
+    }
+    return children;
+}
+
 /// Metropolis steps on the mean and evenness of one kind, with its candidates' odds summed out.
 void draw_odds_prior(const MeanPrior& prior, const Eigen::ArrayXd& children,
                      const Eigen::ArrayXd& exposure, float& mean_odds, float& evenness,
@@ -83,6 +93,17 @@ void OddsSampler::start(State& state, Random& random) const {
         state.log_odds.middleCols(problem_.first_of(kind), problem_.count_of(kind))
             .setConstant(std::log(mean));
     }
+    for (const int leader : problem_.leaders) state.log_odds.col(leader).setConstant(-1);
+}
+
+void OddsSampler::follow_opening(State& state) const {
+    const Eigen::ArrayXd children = count_children(problem_, state);
+    const auto follow = [&](int j) {
+        const double odds = (children[j] + 1) / (problem_.targets() - children[j] + 3);
+        state.log_odds.col(j).setConstant(static_cast<float>(std::log(odds)));
+    };
+    for (int j = 0; j < problem_.first_of(kGene); ++j) follow(j);
+    for (const int leader : problem_.leaders) follow(leader);
 }
 
 Eigen::ArrayXd OddsSampler::appeal(double list_power) const {
@@ -113,12 +134,7 @@ void OddsSampler::draw_list_power(const Eigen::ArrayXd& children, const Eigen::A
 
 void OddsSampler::draw(State& state, Random& random) const {
     Hyperparameters& hyper = state.hyper;
-    Eigen::ArrayXd children = Eigen::ArrayXd::Zero(problem_.candidates());
-    for (const TargetState& target : state.targets) {
-        for (const int candidate : target.slots) {
-            if (candidate >= 0) ++children[candidate];
-        }
-    }
+    const Eigen::ArrayXd children = count_children(problem_, state);
     std::array<std::int64_t, kPriorClasses> present{};
     for (const ListedEdge& edge : problem_.listed) {
         present[edge.weight_class] +=

@@ -19,7 +19,9 @@ struct EffectSums {
 
 Hyperparameters starting_hyperparameters();
 
-void draw_slab(int slab, const EffectSums& sums, Hyperparameters& hyper, Random& random);
+/// Redraws the genes' slab, but not below its usual mean. The few leaders would draw that to zero,
+/// which thousands of targets take hundreds of sweeps to leave.
+void draw_opening_slab(const EffectSums& sums, Hyperparameters& hyper, Random& random);
 
 /// Redraws the slabs, the typical noise and the shares of the grid's levels.
 void draw_hyperparameters(const Problem& problem, const EffectSums& sums, State& state,

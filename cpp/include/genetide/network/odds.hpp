@@ -13,6 +13,9 @@ public:
     /// Sets the odds and their prior to where a chain starts.
     void start(State& state, Random& random) const;
 
+    /// Sets the odds of the candidates that the opening admits to their share of the targets.
+    void follow_opening(State& state) const;
+
     /// Redraws the candidates' odds, their prior and the boosts, given the edges.
     void draw(State& state, Random& random) const;
 
