@@ -15,23 +15,25 @@ from reference.network_enumeration import enumerate_posterior
 PAST_OPENING = 100
 
 
-def advance(problem, start, *, seed, sweeps):
-    stretch = Stretch(seed, 0, PAST_OPENING + seed % 12, sweeps, sweeps, start)
+def advance(problem, start, *, seed, sweeps, guide=None):
+    stretch = Stretch(seed, 0, PAST_OPENING + seed % 12, sweeps, sweeps, sweeps, start, guide)
     return core.network.advance_chains(problem, [stretch], 1, None)[0][0]
 
 
 @pytest.mark.parametrize(
-    ("regulators", "live", "slab_mean", "odds"),
+    ("regulators", "live", "slab_mean", "odds", "shortlist"),
     [
-        (4, [0, 1, 2, 3, 4, 5], 0.4, 0.4),
-        (150, [0, 1, 70, 100, 150, 151], 0.4, 0.4),
-        (9, [0, 1, 3, 4, 5, 6, 7, 8, 9, 10], 0, 8),
+        (4, [0, 1, 2, 3, 4, 5], 0.4, 0.4, 0),
+        (150, [0, 1, 70, 100, 150, 151], 0.4, 0.4, 0),
+        (9, [0, 1, 3, 4, 5, 6, 7, 8, 9, 10], 0, 8, 0),
+        (600, [0, 1, 70, 300, 600, 601], 0.4, 0.4, 2),
     ],
-    ids=["one block", "three blocks", "full slots"],
+    ids=["one block", "three blocks", "full slots", "shortlists"],
 )
-def test_edges_match_an_enumeration_of_parent_sets(regulators, live, slab_mean, odds):
+def test_edges_match_an_enumeration_of_parent_sets(regulators, live, slab_mean, odds, shortlist):
     rng = np.random.default_rng(regulators)
     problem = model.small_problem(rng, targets=1, regulators=regulators, factors=1, inputs=1)
+    problem = replace(problem, moves_hubs=False, shortlist=shortlist)
     problem.responses[0] += 0.6 * problem.drives[:, -2]
     state = advance(problem, None, seed=0, sweeps=1)
     state["targets"]["slots"], state["targets"]["represses"] = -1, 0
@@ -52,7 +54,7 @@ def test_edges_match_an_enumeration_of_parent_sets(regulators, live, slab_mean, 
         draws={name: np.concatenate([values] * 2) for name, values in state.items()},
         first_target=0,
         batches=2,
-        visits=30_000,
+        visits=90_000 if shortlist else 30_000,
         least_probability=0,
         keep_every=1,
     )
@@ -110,9 +112,11 @@ def test_sweeps_keep_the_joint_distribution_of_state_and_data():
     changes = []
     for seed in range(2000):
         start = model.draw_prior(design, template, rng)
-        problem = replace(model.draw_responses(design, start, rng), moves_hubs=seed % 3 > 0)
+        problem = model.draw_responses(design, start, rng)
+        problem = replace(problem, moves_hubs=seed % 2 == 0, shortlist=2 * (seed % 8 in (1, 3, 5)))
+        guide = model.draw_prior(design, template, rng) if problem.shortlist else None
         before = features(problem, start)
-        after = features(problem, advance(problem, start, seed=seed, sweeps=24))
+        after = features(problem, advance(problem, start, seed=seed, sweeps=24, guide=guide))
         changes.append([float(after[name]) - float(before[name]) for name in before])
     z = np.mean(changes, axis=0) / np.std(changes, axis=0) * np.sqrt(len(changes))
     scores = dict(zip(before, z, strict=True))

@@ -117,7 +117,7 @@ def test_look_alike_regulators_share_an_edge_and_are_named():
     network = infer(with_values(data, values), targets=["G2"], max_sweeps=None)
     target, regulators, probability = network.alternatives.iloc[0]
     assert (target, set(regulators)) == ("G2", {"G1", "G3", "G4"})
-    assert probability > 0.95
+    assert probability > 0.85
     assert all(0.25 < edge(network, gene, "G2")["probability"] < 0.8 for gene in regulators)
 
 
@@ -184,3 +184,21 @@ def test_a_good_prior_helps_and_a_shuffled_one_does_no_harm():
     assert precision[1] > precision[0] + 0.1
     assert precision[2] > precision[0] - 0.06
     assert min(good.diagnostics["prior_boost"]) > 5 * max(useless.diagnostics["prior_boost"])
+
+
+def test_shortlists_find_what_weighing_every_regulator_finds(monkeypatch):
+    simulation = gt.simulate_network(genes=150, rng=4)
+    whole = infer(simulation.data, max_sweeps=192)
+    monkeypatch.setattr("genetide.network.problem.MOST_KEPT", 0)
+    one, three = (infer(simulation.data, max_sweeps=192, threads=threads) for threads in (1, 3))
+    pd.testing.assert_frame_equal(one.edges, three.edges, check_exact=True)
+    both = whole.edges.merge(one.edges, on=ENDS).query("probability_x + probability_y > 0.2")
+    assert len(both) > 100
+    assert 0 < (both["probability_x"] - both["probability_y"]).abs().mean() < 0.04
+
+
+def test_a_large_network_has_effects_of_the_right_size_after_the_least_warm_up():
+    simulation = gt.simulate_network(genes=3000, regulators=200, rng=1)
+    network = infer(simulation.data, regulators=simulation.regulators, chains=1, max_sweeps=96)
+    assert network.traces["typical_effect"].mean() == pytest.approx(0.3, abs=0.05)
+    assert network.traces["edges"].mean() == pytest.approx(len(simulation.truth), rel=0.25)

@@ -21,7 +21,7 @@ def courses(rng=1):
 
 ANALYSES = {
     "cluster": (partial(gt.cluster, sweeps=200), profiles),
-    "network": (partial(gt.infer_network, max_sweeps=260, regulators=["G1", "G2", "G3"]), courses),
+    "network": (partial(gt.infer_network, max_sweeps=260, chains=2), courses),
     "horseshoe": (partial(gt.infer_network, prior="horseshoe"), courses),
 }
 

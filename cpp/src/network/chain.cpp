@@ -52,7 +52,7 @@ public:
     }
 
     const State& state() const { return state_; }
-    Table probability_sums() const { return hubs_ ? hubs_->probability_sums() : Table(); }
+    Table close_batch() { return hubs_ ? hubs_->take_sums() : Table(); }
 
     void sweep(int number) {
         sweep_ = number;
@@ -211,9 +211,10 @@ std::vector<Outcome> run_chains(const Problem& problem, const std::vector<Stretc
         for (int done = 1; done <= stretch.sweeps; ++done) {
             running.sweep(stretch.first_sweep + done - 1);
             if (done % stretch.thin == 0) outcomes[chain].draws.push_back(running.state());
+            if (done % stretch.batch == 0)
+                outcomes[chain].probability_sums.push_back(running.close_batch());
             team.advance(1);
         }
-        outcomes[chain].probability_sums = running.probability_sums();
     });
     return outcomes;
 }

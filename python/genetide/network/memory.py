@@ -2,7 +2,7 @@
 
 from genetide.data import Expression
 from genetide.network.findings import MOST_LISTED_PAIRS
-from genetide.network.problem import MOST_KEPT, kept_floats
+from genetide.network.problem import FEWEST_TO_SHORTLIST, MOST_KEPT, kept_floats
 from genetide.runtime.machine import PREPARING_BYTES, require_memory
 
 
@@ -29,6 +29,8 @@ def check_network_memory(
         )
         if (regressions := kept_floats(targets, points, regulators)) < MOST_KEPT:
             fitting += 5 * regressions * min(chains, threads) + 100 * chains * pairs
+        elif regulators >= FEWEST_TO_SHORTLIST:
+            fitting += pairs + 700 * threads * regulators  # the promises, and the tallies
     genes = max(regulators, targets)
     require_memory(
         max(PREPARING_BYTES * genes * samples, fitting + 60 * genes * points) + 32 * points**2,

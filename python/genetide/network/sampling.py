@@ -1,5 +1,6 @@
 """Runs the chains until the edge probabilities are precise, or a cap is reached."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -34,6 +35,7 @@ class Stretch(NamedTuple):
     first_sweep: int
     sweeps: int
     thin: int
+    batch: int
     start: States | None
     guide: States | None = None
 
@@ -65,29 +67,35 @@ def default_max_sweeps(problem: Problem, chains: int) -> int:
 def sample_network(
     problem: Problem, job: Job, *, chains: int, max_sweeps: int, least_probability: float
 ) -> Sample:
-    """Sample batch by batch, and judge the error in between.
+    """Sample in batches, and judge the error now and then. The last error says when to judge next.
 
     Where the chains move hubs, they sum the edges' probabilities as they go, and judging is cheap.
-    Elsewhere it takes a pass over the draws, so the last error says when to judge next.
+    Elsewhere it takes a pass over the draws.
     """
     in_batch = 8 if len(problem.responses) * chains < 20_000 else 4  # draws
 
     def step(state: dict[str, Any]) -> dict[str, Any]:
-        state = _extend(problem, job, state, in_batch)
+        state = _extend(problem, job, state, in_batch, max_sweeps)
         sweep, batch = state["sweep"], state["batch"]
         if sweep % batch:
             return state
         if sweep == batch * _MOST_BATCHES:
             state, batch = _merge_batches(state), 2 * batch
         at_cap, warmup = sweep + batch > max_sweeps, max(_LEAST_WARMUP, batch)
-        if not at_cap and sweep < max(state["judge_at"], warmup + _LEAST_KEPT_BATCHES * batch):
+        if not at_cap and sweep < state["judge_at"]:
             return state
+
+        def later(error: float, least_growth: float, power: float) -> dict[str, Any]:
+            growth = float(np.clip((error / TOLERANCE) ** power, least_growth, 8))
+            judge_at = warmup + int((sweep - warmup) * growth) + 1
+            return _with_fresh_guides(problem, state) | {"judge_at": judge_at}
 
         batches = np.concatenate(state["sums"][warmup // batch :]) / np.float32(batch)
         if batches.size:
             error = overall_error(*mean_and_error(batches[:, problem.first_gene :]))
             if error > TOLERANCE and not at_cap:
-                return state
+                # The error is itself noisy, so go only part of the way that it calls for.
+                return later(error, 1, power=1)
         sweeps = np.arange(warmup, sweep, batch // in_batch) + batch // in_batch
         draws = join(_by_chain(state, slice(-len(sweeps), None)))
         edges, effects = summarise(problem, job, draws, batches, least_probability)
@@ -97,13 +105,12 @@ def sample_network(
         if at_cap or error <= TOLERANCE:
             found = {"edges": edges, "effects": effects, "draws": draws, "sweeps": sweeps}
             return {"sample": found | {"error": error}}
-        growth = float(np.clip((error / TOLERANCE) ** 2, 1.5, 8))
-        return state | {"judge_at": warmup + int((sweep - warmup) * growth)}
+        return later(error, 1.5, power=2)
 
     start: dict[str, Any] = {
         "sweep": 0,
         "batch": _FIRST_BATCH,
-        "judge_at": 0,
+        "judge_at": _LEAST_WARMUP + _LEAST_KEPT_BATCHES * _FIRST_BATCH,
         "last": [None] * chains,
         "guides": [None] * chains,
         "draws": [],  # by stretch and chain
@@ -115,25 +122,38 @@ def sample_network(
 
 
 def _sweep_work(problem: Problem) -> int:
-    """About 0.15 ns of a core for each unit."""
-    return len(problem.responses) * (len(problem.rows) + 10) * (problem.drives.shape[1] + 400)
+    """About 0.15 ns of a fast core for each unit."""
+    regulators = problem.drives.shape[1]
+    weighed = 64 + regulators // 16 if problem.shortlist else regulators
+    return len(problem.responses) * (len(problem.rows) + 10) * (weighed + 400)
 
 
-def _extend(problem: Problem, job: Job, state: dict[str, Any], in_batch: int) -> dict[str, Any]:
-    """Run the chains for a batch, or for an equal part of a long one."""
+def _stretch_length(problem: Problem, state: dict[str, Any], max_sweeps: int) -> int:
+    """Whole batches up to the next time that calls for a decision, or an equal part of one."""
+    sweep, batch = state["sweep"], state["batch"]
+    affordable = _STRETCH_WORK / (len(state["last"]) * _sweep_work(problem))
+    if problem.shortlist:
+        # Each stretch first weighs all candidates, which a very short one would not repay.
+        affordable = _FIRST_BATCH if sweep < _LEAST_WARMUP else max(affordable, _FIRST_BATCH)
+    if affordable < batch:
+        return batch >> min(math.ceil(math.log2(batch / affordable)), batch.bit_length() - 1)
+    end = min(state["judge_at"] + batch - 1, batch * _MOST_BATCHES, max_sweeps, sweep + affordable)
+    return max(int(end - sweep) // batch, 1) * batch
+
+
+def _extend(
+    problem: Problem, job: Job, state: dict[str, Any], in_batch: int, max_sweeps: int
+) -> dict[str, Any]:
+    """Run the chains for one stretch."""
     sweep, batch, chains = state["sweep"], state["batch"], len(state["last"])
-    sweeps, thin = batch, batch // in_batch
-    while sweeps > 1 and sweeps * chains * _sweep_work(problem) > _STRETCH_WORK:
-        sweeps //= 2
-    # Shortlists adapt during warm-up, and after it only as often as the run doubles in length.
-    adapts = problem.shortlist and sweep >= _FIRST_GUIDE
-    adapts = adapts and (sweep <= _LEAST_WARMUP or sweep.bit_count() == 1)
-    guides = state["last"] if adapts else state["guides"]
+    sweeps, thin = _stretch_length(problem, state, max_sweeps), batch // in_batch
+    if _FIRST_GUIDE <= sweep <= _LEAST_WARMUP:
+        state = _with_fresh_guides(problem, state)
     stretches = [
-        Stretch(job.seed, chain, sweep, sweeps, min(thin, sweeps), start, guide)
-        for chain, (start, guide) in enumerate(zip(state["last"], guides, strict=True))
+        Stretch(job.seed, chain, sweep, sweeps, min(thin, sweeps), min(batch, sweeps), *given)
+        for chain, given in enumerate(zip(state["last"], state["guides"], strict=True))
     ]
-    goal = max(state["judge_at"], batch * _MOST_BATCHES)
+    goal = max(min(state["judge_at"], max_sweeps), sweep + sweeps)
     outcomes = job.map(
         _advance_chains,
         problem,
@@ -142,15 +162,19 @@ def _extend(problem: Problem, job: Job, state: dict[str, Any], in_batch: int) ->
         steps=chains * goal,
         done=chains * sweep,
     )
-    fresh, sums = [draws for draws, _ in outcomes], np.array([sums for _, sums in outcomes])
+    fresh, sums = [draws for draws, _ in outcomes], np.stack([sums for _, sums in outcomes], 1)
     earlier = state["sums"]
     return state | {
         "sweep": sweep + sweeps,
-        "guides": guides,
         "last": [take(new, slice(-1, None)) for new in fresh],
         "draws": state["draws"] if (sweep + sweeps) % thin else [*state["draws"], fresh],
-        "sums": [*earlier[:-1], earlier[-1] + sums] if sweep % batch else [*earlier, sums],
+        "sums": [*earlier[:-1], earlier[-1] + sums[0]] if sweep % batch else [*earlier, *sums],
     }
+
+
+def _with_fresh_guides(problem: Problem, state: dict[str, Any]) -> dict[str, Any]:
+    """Shortlists adapt during the warm-up, and after it ever more rarely."""
+    return state | {"guides": state["last"]} if problem.shortlist else state
 
 
 def _by_chain(state: dict[str, Any], which: slice) -> list[States]:
@@ -168,5 +192,5 @@ def _merge_batches(state: dict[str, Any]) -> dict[str, Any]:
 
 def _advance_chains(
     problem: Problem, stretches: Sequence[Stretch], threads: int, advance: Advance
-) -> list[tuple[States, np.ndarray]]:
+) -> list[tuple[States, list[np.ndarray]]]:
     return core.network.advance_chains(problem, stretches, threads, advance)

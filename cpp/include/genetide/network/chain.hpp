@@ -15,14 +15,15 @@ struct Stretch {
     int chain = 0;
     int first_sweep = 0;
     int sweeps = 1;
-    int thin = 1;  ///< A draw is kept after every `thin` sweeps.
+    int thin = 1;   ///< A draw is kept after every `thin` sweeps.
+    int batch = 1;  ///< Probabilities are summed over so many sweeps at a time.
     /// An earlier state, which tells shortlists what is promising. Without one, the odds decide.
     std::optional<State> guide;
 };
 
 struct Outcome {
     std::vector<State> draws;
-    Table probability_sums;  ///< Those of `HubSampler`; empty without it.
+    std::vector<Table> probability_sums;  ///< By batch, those of `HubSampler`; empty without it.
 };
 
 /// A state with no edges, and with dynamics, odds and factors that differ from chain to chain.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "genetide/network/odds.hpp"
 #include "genetide/network/target.hpp"
@@ -16,9 +17,10 @@ public:
     /// Moves every candidate in turn. Each target has a sampler, between `begin` and `finish`.
     void draw(std::span<TargetSampler> samplers, State& state, Random& random);
 
-    /// Candidates x targets: the sum over moves of each edge's probability, with the candidate's
-    /// odds and its other edges integrated out. It varies far less than the edge does.
-    const Table& probability_sums() const { return sums_; }
+    /// Candidates x targets: the sum of each edge's probability over the moves since the last call,
+    /// with the candidate's odds and its other edges integrated out. It varies far less than the
+    /// edge.
+    Table take_sums() { return std::exchange(sums_, Table::Zero(sums_.rows(), sums_.cols())); }
 
 private:
     /// Redraws the odds given `factors_`, and adds to the sums. Returns the odds.
