@@ -113,7 +113,7 @@ def test_sweeps_keep_the_joint_distribution_of_state_and_data():
     for seed in range(2000):
         start = model.draw_prior(design, template, rng)
         problem = model.draw_responses(design, start, rng)
-        problem = replace(problem, moves_hubs=seed % 2 == 0, shortlist=2 * (seed % 8 in (1, 3, 5)))
+        problem = replace(problem, moves_hubs=seed % 2 == 0, shortlist=int(seed % 8 in (1, 3, 5)))
         guide = model.draw_prior(design, template, rng) if problem.shortlist else None
         before = features(problem, start)
         after = features(problem, advance(problem, start, seed=seed, sweeps=24, guide=guide))

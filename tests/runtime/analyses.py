@@ -16,7 +16,7 @@ def profiles(rng=1):
 
 @cache
 def courses(rng=1):
-    return gt.simulate_network(genes=40, times=8, replicates=2, rng=rng).data
+    return gt.simulate_network(genes=40, times=8, replicates=2, effect=0.6, rng=rng).data
 
 
 ANALYSES = {
