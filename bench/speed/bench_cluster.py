@@ -38,7 +38,7 @@ def bench_to_the_end(meter, cases, method):
 
 def bench_our_sweep(meter, cases, pick):
     """One chain on one thread, as bayesm runs. Starting and summarising are shared out."""
-    sweeps = pick(5000, 100)
+    sweeps = pick(20_000, 100)
     options = {"model": "spherical", "chains": 1, "threads": 1, "sweeps": sweeps}
     method = ours(jobs.SPHERICAL, "cluster", **options)
     answers = meter.worker(jobs.SWEEP, method, [cases[0].folder])

@@ -77,13 +77,15 @@ void Chain::list_members() {
     // Growing each list as its genes turn up is slower than counting first.
     const std::span<const int> labels(state.labels.data(), genes());
     std::vector<int> counts(size());
-    for (const int label : labels) ++counts[label];
-    std::vector<int*> ends(size());
+    places_.resize(labels.size());
+    const std::span places = places_;
+    for (std::size_t gene = 0; gene < labels.size(); ++gene) places[gene] = counts[labels[gene]]++;
+    std::vector<int*> lists(size());
     for (int index = 0; index < size(); ++index) {
         clusters[index].genes.resize(counts[index]);
-        ends[index] = clusters[index].genes.data();
+        lists[index] = clusters[index].genes.data();
     }
-    for (int gene = 0; gene < std::ssize(labels); ++gene) *ends[labels[gene]]++ = gene;
+    for (int gene = 0; gene < std::ssize(labels); ++gene) lists[labels[gene]][places[gene]] = gene;
 }
 
 void Chain::label_members() {

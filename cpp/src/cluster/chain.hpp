@@ -92,6 +92,9 @@ struct Chain {
     Pack all;                          ///< `points` again, for the label draw
     std::vector<Lanes> log_densities;  ///< of each gene at the last label draw, but for a constant
     std::vector<Pack> scratch;         ///< one for each thread
+
+private:
+    std::vector<int> places_;  ///< of the genes in their clusters' lists
 };
 
 void draw_weights(Chain& chain);

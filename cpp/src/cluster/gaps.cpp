@@ -23,6 +23,7 @@ GappedBlock::GappedBlock(Chain& chain, const Mixture& mixture, const GapGeometry
 void GappedBlock::score(int block) {
     block_ = block;
     used_ = std::min(kLanes, chain_.genes() - block * kLanes);
+    scorer_.measure(block);
     list_gaps();
     factorise();
     project();

@@ -20,7 +20,7 @@ class GappedBlock {
 public:
     GappedBlock(Chain& chain, const Mixture& mixture, const GapGeometry& geometry, Scorer& scorer);
 
-    /// Scores the measured block by its observed values.
+    /// Scores a block by its observed values.
     void score(int block);
 
     /// The log of the factor that summing out leaves in each gene's density.

@@ -35,6 +35,8 @@ public:
         random_.below(2) == 0 ? split(picked) : merge(picked);
     }
 
+    bool relabelled() const { return relabelled_; }
+
 private:
     void split(int index) {
         const std::size_t size = chain_.clusters[index].genes.size();
@@ -61,6 +63,7 @@ private:
         if (!random_.accept(log_ratio)) return;
         chain_.clusters[index] = parts_[0];
         chain_.clusters.push_back(parts_[1]);
+        relabelled_ = true;
     }
 
     void merge(int index) {
@@ -162,10 +165,14 @@ private:
     }
     int listed() const { return static_cast<int>(list_.size()); }
 
-    void remove(int index) { chain_.clusters.erase(chain_.clusters.begin() + index); }
+    void remove(int index) {
+        chain_.clusters.erase(chain_.clusters.begin() + index);
+        relabelled_ = true;
+    }
 
     Chain& chain_;
     Random random_;
+    bool relabelled_ = false;
     Pack& pack_ = chain_.scratch[0];
     std::vector<int> list_, genes_;
     std::vector<char> sides_;
@@ -178,7 +185,7 @@ void jump(Chain& chain) {
     Jumper jumper(chain);
     for (int i = 0; i < chain.problem.moves.births; ++i) jumper.birth_or_death();
     for (int i = 0; i < chain.problem.moves.splits; ++i) jumper.split_or_merge();
-    chain.label_members();
+    if (jumper.relabelled()) chain.label_members();
 }
 
 }  // namespace genetide::cluster

@@ -47,7 +47,6 @@ double draw_task(Chain& chain, const Mixture& mixture, int task, const GapGeomet
         const int first = block * kLanes;
         const int used = std::min(kLanes, chain.genes() - first);
         const bool has_gaps = gapped && chain.gaps.first[first] < chain.gaps.first[first + used];
-        scorer.measure(block);
         has_gaps ? gapped->score(block) : scorer.score(block);
         Lanes& density = chain.log_densities[block];
         density = choose(scorer.scores, random, labels);

@@ -12,36 +12,50 @@ Mixture::Mixture(const Chain& chain, std::span<const Cluster> clusters)
         const Stretch stretch(chain.amplitude(), length);
         const auto scale = static_cast<float>(cluster.variance + chain.prior.floor);
         const auto log_weight = static_cast<float>(std::log(cluster.weight));
-        components.push_back(
-            {length, stretch, log_weight, log_weight - 0.5f * std::log(stretch.volume),
-             static_cast<float>(cluster.variance), 1 / scale, 0.5f * std::log(scale)});
+        const float half_log_scale = 0.5f * std::log(scale);
+        components.push_back({length, stretch, log_weight,
+                              log_weight - 0.5f * std::log(stretch.volume),
+                              static_cast<float>(cluster.variance), 1 / scale, half_log_scale,
+                              log_weight - static_cast<float>(chain.dims()) * half_log_scale -
+                                  0.5f * length / scale});
     }
 }
 
 Scorer::Scorer(const Chain& chain, const Mixture& mixture)
-    : products(mixture.size() + Mixture::kTogether),
+    : products(mixture.size()),
       scores(mixture.size()),
       chain_(chain),
       mixture_(mixture),
       tails_(chain.tails()),
       noisy_(chain.problem.noise.size() > 0) {}
 
-[[gnu::flatten]] void Scorer::measure(int block) {
+template <class Take>
+void Scorer::multiply(int block, Take take) {
     const Lanes* rows = chain_.all.block(block);
     const int dims = chain_.dims();
     Lanes squares = Lanes::Zero();
     for (int dim = 0; dim < dims; ++dim) squares += rows[dim].square();
     norms = squares;
     const Eigen::Index stride = mixture_.means.rows();
+    const float* const first_mean = mixture_.means.data();
     for (int first = 0, size = mixture_.size(); first < size; first += Mixture::kTogether) {
         std::array<Lanes, Mixture::kTogether> sums;
         for (Lanes& sum : sums) sum.setZero();
-        const float* means = &mixture_.means(first, 0);
+        const float* means = first_mean + first;
         for (int dim = 0; dim < dims; ++dim, means += stride) {
             for (int k = 0; k < Mixture::kTogether; ++k) sums[k] += rows[dim] * means[k];
         }
-        for (int k = 0; k < Mixture::kTogether; ++k) products[first + k] = sums[k];
+#pragma GCC unroll 4
+        for (int k = 0; k < Mixture::kTogether; ++k) {
+            if (first + k < size) take(first + k, sums[k], squares);
+        }
     }
+}
+
+[[gnu::flatten]] void Scorer::measure(int block) {
+    multiply(block, [to = products.data()](int k, const Lanes& product, const Lanes&) {
+        to[k] = product;
+    });
 }
 
 // Many short loops beat one long one: the processor overlaps more clusters in each.
@@ -71,21 +85,17 @@ void Scorer::score_distances(int block, const Dims& given_dims, float Mixture::C
 
 [[gnu::flatten]] void Scorer::score(int block) {
     const auto dims = static_cast<float>(chain_.dims());
-    const Lanes* product = products.data();
-    Lanes* result = scores.data();
-    const Lanes own = norms;
+    const Mixture::Component* components = mixture_.components.data();
+    Lanes* results = scores.data();
     if (!tails_.heavy && !noisy_) {
-        for (const auto& component : mixture_.components) {
-            const float constant = component.log_weight - dims * component.half_log_scale -
-                                   0.5f * component.length * component.precision;
-            *result++ = (*product++ - 0.5f * own) * component.precision + constant;
-        }
-        return;
+        return multiply(block, [=](int k, const Lanes& product, const Lanes& own) {
+            results[k] = (product - 0.5f * own) * components[k].precision + components[k].at_origin;
+        });
     }
-    for (const auto& component : mixture_.components) {
-        const Lanes along = *product - component.length;
-        *result++ = component.stretch.shorten(own - *product++ - along, along);
-    }
+    multiply(block, [=](int k, const Lanes& product, const Lanes& own) {
+        const Lanes along = product - components[k].length;
+        results[k] = components[k].stretch.shorten(own - product - along, along);
+    });
     score_distances(block, dims, &Mixture::Component::log_height);
 }
 

@@ -20,6 +20,7 @@ struct Mixture {
         float log_height;  ///< the weight over the root of the stretch's volume
         float variance;
         float precision, half_log_scale;  ///< for genes with no noise of their own
+        float at_origin;  ///< the score of such a gene with all values zero, under normal tails
     };
 
     int size() const { return static_cast<int>(components.size()); }
@@ -33,13 +34,14 @@ class Scorer {
 public:
     Scorer(const Chain& chain, const Mixture& mixture);
 
-    /// Sets `norms` and `products`.
-    void measure(int block);
-
     /// Sets `scores` to the log of weight times density, but for a constant.
     void score(int block);
 
-    /// The same for genes seen in `dims` dimensions, in which the means have `lengths`.
+    /// Sets `norms` and `products`.
+    void measure(int block);
+
+    /// Sets `scores` from those, for genes seen in `dims` dimensions, in which the means have
+    /// `lengths`.
     void score(int block, const Lanes& dims, std::span<const Lanes> lengths);
 
     Lanes norms;                  ///< of the genes, squared
@@ -47,6 +49,10 @@ public:
     std::vector<Lanes> scores;
 
 private:
+    /// Sets `norms`, and calls `take(cluster, products, norms)` while they are in registers.
+    template <class Take>
+    void multiply(int block, Take take);
+
     /// Turns squared distances in `scores` into log densities, plus each component's `extra`.
     template <class Dims>
     void score_distances(int block, const Dims& dims, float Mixture::Component::* extra);

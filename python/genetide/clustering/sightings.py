@@ -23,15 +23,16 @@ def pool(earlier: np.ndarray, snapshots: Sequence[np.ndarray], precision: np.nda
     root = np.linalg.cholesky(precision)
     root /= np.exp(np.log(np.diag(root)).mean())
     seen = random.permutation(np.hstack(snapshots), axis=1)[:, : 4 * _MOST]
-    means, genes, scale = product(seen[:-3].T, root), seen[-3, :, None], seen[-1, :, None]
+    means, genes, scale = product(seen[:-3].T, root), seen[-3], seen[-1]
+    lengths, log_genes = (means**2).sum(axis=1), np.log(genes)
     settled = np.ones(len(means), bool)
     for index in random.permutation(len(snapshots))[:_WITNESSES]:
         witness = snapshots[index]
-        others = product(witness[:-3].T, root)
-        distance = (means**2).sum(1)[:, None] - 2 * product(means, others.T) + (others**2).sum(1)
-        doubt = _LEEWAY * (1 / genes + 1 / witness[-3])
-        alike = distance < doubt * len(root) * np.minimum(scale, witness[-1])
-        alike &= np.log(genes / witness[-3]) ** 2 < np.minimum(4 * doubt, 1)
-        settled &= alike.any(axis=1)
+        others, sizes = product(witness[:-3].T, root), witness[-3, :, None]
+        distance = (others**2).sum(axis=1)[:, None] - 2 * product(others, means.T) + lengths
+        doubt = _LEEWAY / genes + _LEEWAY / sizes
+        alike = distance.astype(np.float32) < doubt * np.minimum(scale, witness[-1, :, None]) * len(root)
+        alike &= (log_genes - np.log(sizes)) ** 2 < np.minimum(4 * doubt, 1)
+        settled &= alike.any(axis=0)
     kept = earlier[:, : earlier.shape[1] * 2 // 3]
     return random.permutation(np.hstack([kept, seen[:, ~settled]]), axis=1)[:, :_MOST]

@@ -29,7 +29,7 @@ public:
     double uniform() { return (static_cast<double>((*this)() >> 12) + 0.5) * 0x1p-52; }
     int below(int limit) { return static_cast<int>(uniform() * limit); }
     double normal() { return normal_(*this); }
-    double gamma(double shape) { return std::gamma_distribution<double>(shape)(*this); }
+    double gamma(double shape) { return gamma_(*this, decltype(gamma_)::param_type(shape)); }
 
     /// The Metropolis decision; a NaN ratio is refused.
     bool accept(double log_ratio) { return std::log(uniform()) < log_ratio; }
@@ -45,6 +45,7 @@ private:
 
     std::uint64_t counter_ = 0;
     std::normal_distribution<double> normal_;
+    std::gamma_distribution<double> gamma_;
 };
 
 }  // namespace genetide
