@@ -1,9 +1,8 @@
 """The robust sampler by Geweke's (2004) test.
 
-Drawing data given the parameters and parameters given the data, in turn, must keep the prior.
+A state from the prior is an exact posterior draw for data simulated from it, and so is the state
+that any number of sweeps makes of it. Independent repeats of that have an honest standard error.
 """
-
-from functools import cache
 
 import numpy as np
 import pytest
@@ -12,7 +11,7 @@ from scipy.linalg import helmert
 from genetide._native import core
 from reference.robust_mixture import draw_profiles, draw_state, log_likelihood_of_one_cluster
 
-GENES, STEPS, BATCHES = 6, 6000, 40
+GENES, REPEATS, CYCLES = 6, 4000, 8
 PRIOR = {
     "robust": True,
     "expected_clusters": 1.6,
@@ -53,38 +52,33 @@ def features(state):
     ]
 
 
-@cache
-def forward():
-    rng = np.random.default_rng(0)
-    return np.array([features(draw_state(PRIOR, GENES, rng)) for _ in range(STEPS)])
-
-
-def largest_error(moves, noisy, **changed_prior):
+def errors(moves, noisy, *, repeats=REPEATS, seed=1, **changed_prior):
     """In standard errors. Profiles are contrasts of four points, and half the genes have gaps."""
-    rng = np.random.default_rng(1)
+    rng = np.random.default_rng(seed)
     basis = helmert(4)
     noise = np.linspace(0.1, 1, GENES) * noisy
     gaps = np.zeros((GENES, 4), bool)
     gaps[[0, 1, 1, 4], [0, 1, 3, 2]] = True
-    problem = {"basis": basis, "seed": 2, "prior": PRIOR | changed_prior}
+    problem = {"basis": basis, "prior": PRIOR | changed_prior}
     problem["moves"] = STILL | MOVES[moves]
     genes, variance = rng.uniform(1, 4, 64), rng.lognormal(-0.3, 1, 64)
     problem["sightings"] = np.vstack([rng.normal(size=(3, 64)), genes, variance, variance + 0.3])
     if noisy:
         problem["noise"] = noise
-    state, found = draw_state(PRIOR, GENES, rng), []
-    for _ in range(STEPS):
-        values = draw_profiles(state, PRIOR, noise, rng) @ basis + rng.normal(size=(GENES, 1))
-        problem["values"] = np.where(gaps, np.nan, values).T
-        state["filled"] = values[gaps]
-        state = core.cluster.run(problem, [state], 3, 4, 1, None)[0][0]
-        if not noisy:
-            state["noise_weight"] = rng.lognormal()
-        found.append(features(state))
-    batches = np.reshape(found, (BATCHES, STEPS // BATCHES, -1)).mean(axis=1)
-    error = np.sqrt(batches.var(axis=0) / BATCHES + forward().var(axis=0) / STEPS)
-    assert (error < 0.15 * forward().std(axis=0)).all(), "too little mixing to tell"
-    return np.abs((batches.mean(axis=0) - forward().mean(axis=0)) / error).max()
+    found = []
+    for _ in range(repeats):
+        start = draw_state(PRIOR, GENES, rng)
+        values = draw_profiles(start, PRIOR, noise, rng) @ basis + rng.normal(size=(GENES, 1))
+        problem |= {"values": np.where(gaps, np.nan, values).T, "seed": rng.integers(2**53)}
+        start["filled"] = values[gaps]
+        end = core.cluster.run(problem, [start], CYCLES, CYCLES, 1, None)[0][0]
+        found.append([features(start), features(end)])
+    before, after = np.moveaxis(found, 1, 0)
+    # Without measurement noise, its weight is never drawn.
+    moved = (after - before).std(axis=0) > 0.3 * before.std(axis=0)
+    assert (~moved).sum() == (not noisy), "too little mixing to tell"
+    change = (after - before)[:, moved]
+    return change.mean(axis=0) / change.std(axis=0) * np.sqrt(repeats)
 
 
 @pytest.mark.parametrize(
@@ -92,12 +86,11 @@ def largest_error(moves, noisy, **changed_prior):
     [("all", True), ("all", False), ("splits", True), ("revisits", True), ("absorb", False)],
 )
 def test_each_move_keeps_the_joint_distribution(moves, noisy):
-    # The largest of 15 t statistics, and each compiler and processor draws them anew.
-    assert largest_error(moves, noisy) < 5
+    assert np.abs(errors(moves, noisy)).max() < 4.2
 
 
 def test_a_slightly_wrong_target_is_noticed():
-    assert largest_error("all", True, within_dof=9.0, expected_clusters=2.0) > 6
+    assert np.abs(errors("all", True, expected_clusters=2.0)).max() > 6
 
 
 @pytest.mark.parametrize("noisy", [False, True])
