@@ -132,19 +132,7 @@ private:
             for (const int target : targets_of(chunk)) {
                 TargetSampler& sampler = samplers_[problem_.moves_hubs ? target : thread];
                 TargetState& state = state_.targets[target];
-                if (begin) {
-                    team_.advance(0);
-                    // With few candidates, the dynamics cost as much as all the rest.
-                    const bool keeps_filter = problem_.moves_hubs &&
-                                              sweep_ > stretch_.first_sweep &&
-                                              (sweep_ + target) % 2;
-                    const Columns& columns =
-                        promises_ ? shortlists_[thread].draw(*promises_, target, state, random)
-                                  : all_;
-                    sampler.begin(target, columns, sweep_,
-                                  keeps_filter ? nullptr : &dynamics_[thread], state, random);
-                    sampler.draw_parents(state, random);
-                }
+                if (begin) begin_visit(target, sampler, thread, random);
                 if (!finish) continue;
                 sampler.finish(state, random);
                 sums.add_effects(problem_, sampler, state);
@@ -156,6 +144,19 @@ private:
             }
             sums_[chunk] = sums;
         });
+    }
+
+    void begin_visit(int target, TargetSampler& sampler, int thread, Random& random) {
+        team_.advance(0);
+        TargetState& state = state_.targets[target];
+        const Columns& columns =
+            promises_ ? shortlists_[thread].draw(*promises_, target, state, random) : all_;
+        // Hub moves redraw every edge anyway, so the dynamics and the slots can take turns.
+        const bool slots_turn = (sweep_ + target) % 2 == 1;
+        const bool keeps_filter = hubs_ && slots_turn && sweep_ > stretch_.first_sweep;
+        sampler.begin(target, columns, sweep_, keeps_filter ? nullptr : &dynamics_[thread], state,
+                      random);
+        if (!hubs_ || slots_turn || sweep_ < kOpeningSweeps) sampler.draw_parents(state, random);
     }
 
     const Problem& problem_;

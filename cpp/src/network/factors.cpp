@@ -100,7 +100,7 @@ std::vector<FactorEvidence::Square>& FactorEvidence::curvature(int factor, int o
     return by_window;
 }
 
-void FactorEvidence::add(const TargetSampler& sampler) {
+void FactorEvidence::add(TargetSampler& sampler) {
     std::array<int, kSlots> used{};
     std::array<float, kSlots> loadings{};
     int count = 0;
@@ -118,6 +118,7 @@ void FactorEvidence::add(const TargetSampler& sampler) {
     }
     if (count == 0) return;
 
+    const Eigen::VectorXf& residuals = sampler.residuals();
     // Tracks are independent, so one pack holds a unit change at each row of every window.
     std::ranges::fill(whitened_, Lanes::Zero());
     for (const Window& window : *windows_) {
@@ -139,7 +140,7 @@ void FactorEvidence::add(const TargetSampler& sampler) {
         products.fill(Lanes::Zero());
         Lanes slope = Lanes::Zero();
         for (int row = window.begin; row < window.track_end; ++row) {
-            slope += whitened_[row] * sampler.residuals()[row];
+            slope += whitened_[row] * residuals[row];
 #pragma GCC unroll 16
             for (int i = 0; i < kLanes; ++i) products[i] += whitened_[row] * whitened_[row][i];
         }

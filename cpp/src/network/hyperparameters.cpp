@@ -77,7 +77,7 @@ void EffectSums::add_effects(const Problem& problem, const TargetSampler& sample
     }
 }
 
-void EffectSums::add_smoothing(const Problem& problem, const TargetSampler& sampler) {
+void EffectSums::add_smoothing(const Problem& problem, TargetSampler& sampler) {
     if (sampler.parents() == 0) return;
     using One = Eigen::Array<float, 1, 1>;
     const auto change = [&](int row) {
@@ -88,9 +88,10 @@ void EffectSums::add_smoothing(const Problem& problem, const TargetSampler& samp
         }
         return sum;
     };
+    const Eigen::VectorXf& residuals = sampler.residuals();
     whiten<One>(sampler.filter(), change, kAbsent, [&](int row, const One& whitened) {
         const float weighted = whitened[0] * sampler.reweight();
-        smoothing_slope += weighted * sampler.residuals()[row];
+        smoothing_slope += weighted * residuals[row];
         smoothing_curvature += weighted * whitened[0];
     });
 }

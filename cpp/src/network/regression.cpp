@@ -92,6 +92,7 @@ void Regression::add(int column, float prior_mean) {
 void Regression::sweep_in(int column, float prior_mean) {
     const int added = terms_++;
     column_of_[added] = column;
+    prior_means_[added] = prior_mean;
     Block* fresh = slopes(added);
     const float prior_precision = element(columns_->precision.data(), column);
     fresh[0][kResponse] += prior_precision * prior_mean;
@@ -144,23 +145,35 @@ void Regression::remove(int term) {
     for (int i = 0; i <= last; ++i) covariance_(term, i) = covariance_(last, i);
     for (int i = 0; i <= last; ++i) covariance_(i, term) = covariance_(i, last);
     column_of_[term] = column_of_[last];
+    prior_means_[term] = prior_means_[last];
 }
 
-Coefficients Regression::draw(Random& random, Eigen::VectorXf& residuals) const {
+double Regression::draw(Random& random, Coefficients& drawn) const {
     using Square = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, 0, kMostTerms, kMostTerms>;
     const Eigen::LLT<Square> root(covariance_.topLeftCorner(terms_, terms_));
-    Coefficients noise(terms_), drawn(terms_);
-    for (int row = 0; row < rows_; ++row) residuals[row] = values_of(kResponse)[row * kBlock];
+    Coefficients noise(terms_);
+    drawn.resize(terms_);
+    // The squares at the mode, and what the draw adds to them, less the prior's part in both.
+    double squares = unexplained_[0][kResponse];
     for (int term = 0; term < terms_; ++term) {
         noise[term] = random.normal();
         drawn[term] = slopes(term)[0][kResponse];
         for (int j = 0; j <= term; ++j) drawn[term] += root.matrixLLT()(term, j) * noise[j];
-
-        const auto coefficient = static_cast<float>(drawn[term]);
-        const float* values = values_of(column_of_[term]);
-        for (int row = 0; row < rows_; ++row) residuals[row] -= coefficient * values[row * kBlock];
+        const float precision = element(columns_->precision.data(), column_of_[term]);
+        squares += noise[term] * noise[term] -
+                   precision * drawn[term] * (drawn[term] - 2 * prior_means_[term]);
     }
-    return drawn;
+    return std::max(squares, 0.0);
+}
+
+void Regression::find_residuals(const Coefficients& coefficients,
+                                Eigen::VectorXf& residuals) const {
+    using Column = Eigen::Map<const Eigen::VectorXf, 0, Eigen::InnerStride<kBlock>>;
+    residuals = Column(values_of(kResponse), rows_);
+    for (int term = 0; term < terms_; ++term) {
+        residuals -=
+            static_cast<float>(coefficients[term]) * Column(values_of(column_of_[term]), rows_);
+    }
 }
 
 }  // namespace genetide::network

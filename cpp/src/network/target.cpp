@@ -232,14 +232,19 @@ void TargetSampler::record(std::span<Tally> tallies) const {
 }
 
 void TargetSampler::finish(TargetState& state, Random& random) {
-    coefficients_ = regression_.draw(random, residuals_);
+    const double misfit = regression_.draw(random, coefficients_);
     const double expected =
         columns_->candidates.hyper.noise_share * problem_.expected_noise[target_];
-    const double squares = state.noise * residuals_.squaredNorm() + prior::kNoiseBelief * expected;
+    const double squares = state.noise * misfit + prior::kNoiseBelief * expected;
     const auto noise = static_cast<float>(
         0.5 * squares / random.gamma(0.5 * (filter_.rows_seen + prior::kNoiseBelief)));
     reweight_ = state.noise / noise;
     state.noise = noise;
+}
+
+const Eigen::VectorXf& TargetSampler::residuals() {
+    regression_.find_residuals(coefficients_, residuals_);
+    return residuals_;
 }
 
 float TargetSampler::folded_effect(int parent, const TargetState& state) const {

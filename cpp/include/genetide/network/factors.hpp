@@ -21,7 +21,7 @@ public:
     /// With `errors`, the leaders' errors take the place of the factors.
     void reset(const Problem& problem, bool errors, const std::vector<Window>& windows);
     /// Adds the target that `sampler` visited last.
-    void add(const TargetSampler& sampler);
+    void add(TargetSampler& sampler);
     void add(const FactorEvidence& other);
 
     /// Redraws each factor in turn, together with how smooth it is. Uses up the evidence.

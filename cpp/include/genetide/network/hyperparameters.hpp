@@ -13,7 +13,7 @@ struct EffectSums {
 
     void add_effects(const Problem& problem, const TargetSampler& sampler,
                      const TargetState& state);
-    void add_smoothing(const Problem& problem, const TargetSampler& sampler);
+    void add_smoothing(const Problem& problem, TargetSampler& sampler);
     void add(const EffectSums& other);
 };
 

@@ -42,8 +42,9 @@ public:
         return evidence_at<float>(without, [&](const Block* all) { return element(all, column); });
     }
 
-    /// Draws the terms' coefficients, and leaves the whitened residuals.
-    Coefficients draw(Random& random, Eigen::VectorXf& residuals) const;
+    /// Draws the terms' coefficients, and returns the sum of the squared residuals.
+    double draw(Random& random, Coefficients& drawn) const;
+    void find_residuals(const Coefficients& coefficients, Eigen::VectorXf& residuals) const;
 
 private:
     template <class Pack, class Select>
@@ -76,6 +77,7 @@ private:
     int rows_, blocks_, terms_ = 0;
     const Columns* columns_ = nullptr;
     std::array<int, kMostTerms> column_of_{};
+    std::array<float, kMostTerms> prior_means_{};
     Eigen::Matrix<double, kMostTerms, kMostTerms> covariance_;
     std::vector<Block> whitened_, slopes_, unexplained_, pull_;
 };

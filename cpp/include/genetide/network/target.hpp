@@ -57,7 +57,7 @@ public:
     /// and products need this weight.
     float reweight() const { return reweight_; }
     const Filter& filter() const { return filter_; }
-    const Eigen::VectorXf& residuals() const { return residuals_; }
+    const Eigen::VectorXf& residuals();
 
 private:
     /// Weighs every candidate, and an empty slot, against the parents other than term `without`.
