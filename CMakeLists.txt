@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20...4.0)
-project(genetide VERSION 0.1.0 LANGUAGES CXX)
+project(genetide VERSION 0.2.0 LANGUAGES CXX)
 
 option(GENETIDE_PYTHON "Build the Python extension modules instead of the C++ package" OFF)
 option(GENETIDE_WERROR "Treat compiler warnings as errors" OFF)

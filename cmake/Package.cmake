@@ -13,6 +13,6 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/genetide)
 install(TARGETS genetide_core EXPORT genetideTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY cpp/include/genetide TYPE INCLUDE)
 install(EXPORT genetideTargets NAMESPACE genetide:: DESTINATION ${package_folder})
-write_basic_package_version_file(genetideConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(genetideConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/genetideConfig.cmake ${PROJECT_BINARY_DIR}/genetideConfigVersion.cmake
   DESTINATION ${package_folder})

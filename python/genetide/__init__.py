@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from genetide.simulate import simulate_network as simulate_network
     from genetide.storage import load as load
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names load on first use, so that `genetide --help` does not wait for NumPy and pandas.
 _HOMES = {

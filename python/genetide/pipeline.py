@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from genetide.clustering import cluster
+from genetide.clustering.profiles import NOT_CHOSEN
 from genetide.data import Expression
 from genetide.network.design import read_design
 from genetide.network.infer import infer_network
@@ -38,7 +39,7 @@ def clusters_and_drivers(
     genes, note = choose_changing(changing_genes(data), _LEAST_GENES)
     logging.getLogger("genetide").info(note)
     clusters = cluster(data, genes=genes, **shared)
-    reasons = clusters.set_aside.replace("not chosen", UNCHANGING)
+    reasons = clusters.set_aside.replace(NOT_CHOSEN, UNCHANGING)
     clusters = replace(clusters, set_aside=reasons, notes=(note, *clusters.notes))
     return clusters, infer_network(
         data, regulators=regulators, targets=clusters, inputs=inputs, knockouts=knockouts, **shared

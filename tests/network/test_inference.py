@@ -202,3 +202,19 @@ def test_a_large_network_has_effects_of_the_right_size_after_the_least_warm_up()
     network = infer(simulation.data, regulators=simulation.regulators, chains=1, max_sweeps=96)
     assert network.traces["typical_effect"].mean() == pytest.approx(0.3, abs=0.05)
     assert network.traces["edges"].mean() == pytest.approx(len(simulation.truth), rel=0.25)
+
+
+def test_the_gaussian_family_takes_counts_alike_from_a_table_and_an_expression(simulation):
+    data = simulation.data
+    options = {"family": "gaussian", "max_sweeps": 96}
+    names = [f"t{time:g}_rep{i // 20}" for i, time in enumerate(data.samples["time"])]
+    named = data.values.set_axis(names, axis=1)
+    direct, read = (infer(given, **options) for given in (named, gt.read_expression(named)))
+    pd.testing.assert_frame_equal(direct.edges, read.edges)
+
+
+def test_a_word_among_doses_is_refused(simulation):
+    doses = ["0", "5", "10"] * 19 + ["0", "5", "high"]
+    data = replace(simulation.data, samples=simulation.data.samples.assign(dose=doses))
+    with pytest.raises(gt.InputError, match="'high' among its doses"):
+        infer(data, inputs="dose")

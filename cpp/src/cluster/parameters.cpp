@@ -1,6 +1,6 @@
 #include "parameters.hpp"
 
-#include "slice.hpp"
+#include "genetide/common/slice.hpp"
 
 namespace genetide::cluster {
 namespace {

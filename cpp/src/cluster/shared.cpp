@@ -3,7 +3,7 @@
 // typical variance.
 #include "algebra.hpp"
 #include "chain.hpp"
-#include "slice.hpp"
+#include "genetide/common/slice.hpp"
 
 namespace genetide::cluster {
 namespace {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "genetide/common/slice.hpp"
+
 namespace genetide::network {
 namespace {
 
@@ -23,24 +25,12 @@ double share_prior(int axis, int level) {
     return axis == grid::kTrendSize && level == 0 ? 3.5 : 0.5;
 }
 
-/// One slice sampling step within bounds; the density may peak far outside them.
-template <class LogDensity>
-float slice(float old, double lower, double upper, Random& random, LogDensity log_density) {
-    const double level = log_density(old) + std::log(random.uniform());
-    while (upper - lower > 1e-9) {
-        const double proposed = lower + (upper - lower) * random.uniform();
-        if (log_density(proposed) >= level) return static_cast<float>(proposed);
-        (proposed < old ? lower : upper) = proposed;
-    }
-    return old;
-}
-
 /// Its mean is from `least` to 20 times the usual one.
 void draw_slab(int slab, double least, const EffectSums& sums, Hyperparameters& hyper,
                Random& random) {
     const double usual = usual_effect(slab), edges = sums.edges[slab], folded = sums.folded[slab];
     const double mean =
-        slice(hyper.slab_mean[slab], usual * least, usual * 20, random, [&](double x) {
+        slice_within(hyper.slab_mean[slab], usual * least, usual * 20, random, [&](double x) {
             const double log_ratio = std::log(x / usual);
             return (folded - 0.5 * edges * x) * x / hyper.slab_variance[slab] - log_ratio -
                    0.5 * std::pow(log_ratio / kSlabMeanSpread, 2);
@@ -132,19 +122,20 @@ void draw_hyperparameters(const Problem& problem, const EffectSums& sums, State&
     for (int target = 0; target < problem.targets(); ++target) {
         sharpness += problem.expected_noise[target] / state.targets[target].noise;
     }
-    hyper.noise_share =
-        slice(hyper.noise_share, kLeastNoiseShare, kMostNoiseShare, random, [&](double share) {
+    hyper.noise_share = static_cast<float>(slice_within(
+        hyper.noise_share, kLeastNoiseShare, kMostNoiseShare, random, [&](double share) {
             const double belief = 0.5 * prior::kNoiseBelief;
             return (belief * problem.targets() - 1) * std::log(share) - belief * sharpness * share;
-        });
+        }));
     draw_shares(state.targets, hyper, random);
 }
 
 void draw_smoothing(const EffectSums& sums, Hyperparameters& hyper, Random& random) {
-    hyper.smoothing = slice(hyper.smoothing, 0, 1, random, [&](double smoothing) {
-        const double change = smoothing - hyper.smoothing;
-        return change * (sums.smoothing_slope - 0.5 * sums.smoothing_curvature * change);
-    });
+    hyper.smoothing =
+        static_cast<float>(slice_within(hyper.smoothing, 0, 1, random, [&](double smoothing) {
+            const double change = smoothing - hyper.smoothing;
+            return change * (sums.smoothing_slope - 0.5 * sums.smoothing_curvature * change);
+        }));
 }
 
 }  // namespace genetide::network

@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
 
     options = model_options(args, *_OPTIONS)
     with running(args, file_names("Network")) as (stage, keywords):
-        data = read_input(args, counts=args.family == "nb" if args.family else None)
+        data = read_input(args, counts=True if args.family == "nb" else None)
         result = infer_network(data, **options, **keywords)
         write_results(stage, result)
     if not args.quiet:

@@ -12,7 +12,7 @@ from genetide.clustering.diagnostics import verdict
 from genetide.clustering.memory import check_cluster_memory
 from genetide.clustering.problem import CYCLE, checked_prior, pose
 from genetide.clustering.profiles import profiles_of
-from genetide.clustering.sampling import Plan, sample
+from genetide.clustering.sampling import default_max_sweeps, plan_run, sample
 from genetide.clustering.summary import summarise
 from genetide.data import Expression
 from genetide.errors import InputError, require_whole
@@ -22,7 +22,6 @@ from genetide.results.clusters import Clusters
 from genetide.runtime.job import Checkpoint, Job, Progress, Seed
 
 _log = logging.getLogger("genetide")
-_FEWEST_SWEEPS = 600  # before convergence is first judged
 
 
 def cluster(
@@ -33,7 +32,7 @@ def cluster(
     shape: bool | None = None,
     chains: int = 4,
     sweeps: int | None = None,
-    max_sweeps: int = 20_000,
+    max_sweeps: int | None = None,
     draws: int = 500,
     start_clusters: Sequence[int] | None = None,
     prior: Mapping[str, float] | None = None,
@@ -58,7 +57,8 @@ def cluster(
             abundances such as TPM, and centred rows are; other values are taken as they stand.
         chains: Independent runs, which are compared to judge convergence.
         sweeps: Run each chain for this many sweeps, converged or not.
-        max_sweeps: Otherwise, stop here if the chains still disagree.
+        max_sweeps: Otherwise, stop here if the chains still disagree. The default falls from
+            20,000 to 4,000 with the size of the table.
         draws: The label draws to keep, over all chains.
         start_clusters: How many clusters each chain starts from. By default from 1 to 100.
         prior: Changes to `expected_clusters` (10), `concentration` (1), `variance_dof` (2),
@@ -79,18 +79,20 @@ def cluster(
         rng=rng, threads=threads, progress=progress, client=client, checkpoint=checkpoint
     )
     prior = checked_prior(model, prior)
-    plan = _plan(chains, sweeps, max_sweeps, draws, start_clusters)
+    starts = _check_sampler_options(chains, sweeps, max_sweeps, draws, start_clusters)
     data = read_expression(data)
     shape = _levels_say_nothing(data) if shape is None else bool(shape)
 
+    kept = max(8, -(-int(draws) // int(chains)))
     check_cluster_memory(
-        data, chains=chains, draws=plan.draws * chains, sweeps=sweeps or 0, threads=job.threads
+        data, chains=chains, draws=kept * chains, sweeps=sweeps or 0, threads=job.threads
     )
     profiles = profiles_of(data, None if genes is None else listed_genes(genes, data))
     problem, frame = pose(profiles, model=model, shape=shape, prior=prior, seed=job.seed)
-    run = sample(job, problem, plan)
+    max_sweeps = max_sweeps or default_max_sweeps(profiles.values.size)
+    run = sample(job, problem, plan_run(starts, sweeps, max_sweeps, kept))
     fields = summarise(
-        data, profiles, frame, run, shape=shape, draws_per_chain=plan.draws, threads=job.threads
+        data, profiles, frame, run, shape=shape, draws_per_chain=kept, threads=job.threads
     )
     if model == "spherical":
         del fields["traces"]["tail_dof"], fields["traces"]["amplitude"]
@@ -110,7 +112,7 @@ def cluster(
         "sweeps": None if sweeps is None else int(sweeps),
         "max_sweeps": int(max_sweeps),
         "draws": int(draws),
-        "start_clusters": list(plan.starts),
+        "start_clusters": starts,
         "prior": prior,
         "seed": job.seed,
         "version": __version__,
@@ -137,21 +139,23 @@ def _levels_say_nothing(data: Expression) -> bool:
     return bool(len(levels) > 2 and levels.abs().quantile(0.9) < 0.02 * spreads.median())
 
 
-def _plan(
-    chains: int, sweeps: int | None, max_sweeps: int, draws: int, starts: Sequence[int] | None
-) -> Plan:
+def _check_sampler_options(
+    chains: int,
+    sweeps: int | None,
+    max_sweeps: int | None,
+    draws: int,
+    starts: Sequence[int] | None,
+) -> list[int]:
+    """Returns the number of clusters that each chain starts from."""
     require_whole("chains", chains, 1, 1000)
     require_whole("draws", draws, 1, 100_000)
-    limit = max_sweeps if sweeps is None else sweeps
-    require_whole("max_sweeps" if sweeps is None else "sweeps", limit, 50, 10**8)
+    for name, limit in (("sweeps", sweeps), ("max_sweeps", max_sweeps)):
+        if limit is not None:
+            require_whole(name, limit, 50, 10**8)
     if starts is None:
         starts = np.linspace(100, 1, chains).round().astype(int).tolist()
     if len(starts) != chains:
         raise InputError(f"start_clusters has {len(starts)} numbers for {chains} chains")
     for start in starts:
         require_whole("start_clusters", start, 1, core.cluster.MOST_CLUSTERS)
-    most = -(-int(limit) // CYCLE)
-    fewest = min(_FEWEST_SWEEPS // CYCLE, most) if sweeps is None else most
-    return Plan(
-        [int(start) for start in starts], fewest, most, max(8, -(-int(draws) // int(chains)))
-    )
+    return [int(start) for start in starts]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from genetide.clustering.profiles import Profiles
-from genetide.errors import InputError, name_some
+from genetide.errors import InputError, name_some, require_between, require_choice
 from genetide.runtime.algebra import product
 
 PAPER_PRIOR = {
@@ -42,16 +42,14 @@ class Frame:
 
 
 def checked_prior(model: str, changes: Mapping[str, float] | None) -> dict[str, float]:
-    if model not in ("robust", "spherical"):
-        raise InputError(f"the model is 'robust' or 'spherical', not {model!r}")
+    require_choice("model", model, ("robust", "spherical"))
     prior = dict(PAPER_PRIOR)
     if model == "robust":
         del prior["mean_strength"]
     for name, value in (changes or {}).items():
         if name not in prior:
             raise InputError(f"the {model} prior has no {name!r}, only {name_some(prior)}")
-        if not 1e-6 <= value <= 1e6:
-            raise InputError(f"{name} must be between 1e-6 and 1e6, not {value}")
+        require_between(1e-6, 1e6, **{name: value})
         prior[name] = float(value)
     return prior
 

@@ -18,6 +18,7 @@ from genetide.prepare import (
 from genetide.prepare.groups import group_means, membership
 from genetide.runtime.algebra import product
 
+NOT_CHOSEN = "not chosen"
 PSEUDOCOUNT = 0.5
 """Added to the reads of a whole set of replicates."""
 # A gene's replicate variance is shrunk toward the typical one by this many degrees of freedom.
@@ -55,7 +56,7 @@ def profiles_of(data: Expression, genes: Iterable[str] | None = None) -> Profile
     usable = ~data.values.index.isin(set_aside.index)
     if genes is not None:
         chosen = data.values.index.isin(match_genes(data, genes, what="genes to cluster")[0])
-        others = pd.Series("not chosen", data.values.index[usable & ~chosen], name=set_aside.name)
+        others = pd.Series(NOT_CHOSEN, data.values.index[usable & ~chosen], name=set_aside.name)
         set_aside = pd.concat([set_aside, others])
     rows = np.flatnonzero(~data.values.index.isin(set_aside.index))
     if len(rows) == 0:

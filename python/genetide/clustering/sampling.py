@@ -15,6 +15,8 @@ from genetide.runtime.job import Advance, Job
 Tree = dict[str, Any]
 TRACES = ("log_likelihood", "clusters", "components", "tail_dof", "amplitude")
 _SHORTEST_ROUND = 25  # cycles
+_FEWEST_SWEEPS = 600  # before convergence is first judged
+_MOST_WORK = 5e8  # values of the table x sweeps
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,16 @@ class Plan:
     most: int
     draws: int
     """Label draws to keep from each chain."""
+
+
+def default_max_sweeps(values: int) -> int:
+    """Large tables that converge do so early. Those that have not by then gain little from more."""
+    return int(np.clip(round(_MOST_WORK / values, -3), 4_000, 20_000))
+
+
+def plan_run(starts: Sequence[int], sweeps: int | None, max_sweeps: int, draws: int) -> Plan:
+    most = -(-int(sweeps or max_sweeps) // CYCLE)
+    return Plan(starts, most if sweeps else min(_FEWEST_SWEEPS // CYCLE, most), most, draws)
 
 
 def sample(job: Job, problem: Tree, plan: Plan) -> Tree:

@@ -10,7 +10,7 @@ from genetide import __version__
 from genetide._native import core
 from genetide.data import Expression
 from genetide.depth import Normalisation
-from genetide.errors import InputError, name_some, require_whole
+from genetide.errors import InputError, name_some, require_between, require_choice, require_whole
 from genetide.io import read_expression
 from genetide.io.text import PathLike
 from genetide.network.assembly import assemble
@@ -98,16 +98,11 @@ def infer_network(
         rng=rng, threads=threads, progress=progress, client=client, checkpoint=checkpoint
     )
     _check_sampler_options(factors, chains, max_sweeps)
-    for name, value, allowed in [
-        ("prior", prior, ("spike_slab", "horseshoe")),
-        ("family", family or "nb", ("nb", "gaussian")),
-        ("normalisation", normalisation, get_args(Normalisation)),
-    ]:
-        if value not in allowed:
-            raise InputError(f"{name} must be one of {name_some(allowed)}, not {value!r}")
-    if top < 2:
-        raise InputError(f"top must be 2 or more, not {top}")
-    data = read_expression(data, counts=family == "nb" if family else None)
+    require_choice("prior", prior, ("spike_slab", "horseshoe"))
+    require_choice("family", family or "nb", ("nb", "gaussian"))
+    require_choice("normalisation", normalisation, get_args(Normalisation))
+    require_between(2, top=top)
+    data = read_expression(data, counts=True if family == "nb" else None)
     family = family or ("nb" if data.is_counts else "gaussian")
     if not data.is_counts and (family == "nb" or prior == "horseshoe"):
         raise InputError(f"{data.source} holds log values, but the model asked for needs counts")

@@ -50,6 +50,7 @@ def read_inputs(
             dose = pd.to_numeric(column).fillna(0).to_numpy(float)
             doses[name] = dose / (fitted_doses or largest).get(name, 1)
             continue
+        _refuse_words_among_doses(name, column)
         for label in sorted(set(column.dropna()), key=str):
             doses[f"{name}={label}" if len(names) > 1 else str(label)] = (column == label).to_numpy(
                 float, na_value=0
@@ -58,6 +59,17 @@ def read_inputs(
         raise InputError(f"{len(doses):,} treatments are more than the limit of {MOST_INPUTS:,}")
     by_sample = np.array(list(doses.values())).reshape(len(doses), len(design.point_of))
     return pd.DataFrame(design.total(by_sample) / np.bincount(design.point_of), list(doses))
+
+
+def _refuse_words_among_doses(name: str, column: pd.Series) -> None:
+    """Taken as names, the doses would silently become so many unrelated treatments."""
+    values = column.dropna().drop_duplicates()
+    words = values[~np.isfinite(pd.to_numeric(values, errors="coerce").to_numpy(float))]
+    if 2 * len(words) < len(values):
+        raise InputError(
+            f"the column {name!r} of the sample sheet has {name_some(words)} among its doses: "
+            "give a number, leave the cell empty, or name every treatment in words"
+        )
 
 
 def find_knockouts(

@@ -19,8 +19,8 @@ _MOST_ERROR = 0.3
 _LONE_EXTREME = 1.5
 # The floats that a chain may keep for hub moves. Far past the cache, they no longer pay.
 MOST_KEPT = 2e7
-# Without hub moves, a visit weighs about so many of the regulators. With the factors and the
-# parents, they nearly always fit one of the core's blocks of 64. Two blocks cost no more than a list.
+# Without hub moves, a visit weighs about so many of the regulators. With the factors and parents
+# they fit one of the core's blocks of 64 columns. Up to two blocks cost no more than such a list.
 _SHORTLIST, FEWEST_TO_SHORTLIST = 40, 112
 
 
