@@ -150,7 +150,7 @@ def test_infinite_values_are_named(table):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"model": "round"}, "'robust' or 'spherical'"),
+        ({"model": "round"}, "'robust', 'spherical', not 'round'"),
         ({"chains": 0}, "chains must be"),
         ({"sweeps": 2.5}, "sweeps must be"),
         ({"start_clusters": [1, 2]}, "2 numbers for 4 chains"),

@@ -212,7 +212,7 @@ std::vector<Outcome> run_chains(const Problem& problem, const std::vector<Stretc
         for (int done = 1; done <= stretch.sweeps; ++done) {
             running.sweep(stretch.first_sweep + done - 1);
             if (done % stretch.thin == 0) outcomes[chain].draws.push_back(running.state());
-            if (done % stretch.batch == 0)
+            if (done % (stretch.batch > 0 ? stretch.batch : stretch.sweeps) == 0)
                 outcomes[chain].probability_sums.push_back(running.close_batch());
             team.advance(1);
         }

@@ -16,7 +16,7 @@ struct Stretch {
     int first_sweep = 0;
     int sweeps = 1;
     int thin = 1;   ///< A draw is kept after every `thin` sweeps.
-    int batch = 1;  ///< Probabilities are summed over so many sweeps at a time.
+    int batch = 0;  ///< Probabilities are summed over so many sweeps at a time; with 0, over all.
     /// An earlier state, which tells shortlists what is promising. Without one, the odds decide.
     std::optional<State> guide;
 };
