@@ -39,14 +39,14 @@ public:
           all_(candidates_),
           odds_(problem),
           chunks_(chunk_count(problem.targets())),
-          dynamics_(std::min(team.threads(), chunks_), DynamicsSampler(problem)),
-          samplers_(problem_.moves_hubs ? problem.targets() : dynamics_.size(),
+          workspaces_(std::min(team.threads(), chunks_), Workspace(problem)),
+          samplers_(problem_.moves_hubs ? problem.targets() : workspaces_.size(),
                     TargetSampler(problem)),
           sums_(chunks_),
           evidence_(chunks_) {
         if (problem_.moves_hubs) hubs_.emplace(problem, odds_);
         if (problem_.shortlist == 0) return;
-        shortlists_ = std::vector(dynamics_.size(), Shortlist(candidates_));
+        shortlists_ = std::vector(workspaces_.size(), Shortlist(candidates_));
         promises_.emplace(problem, problem.targets());
         if (stretch.guide) learn_promises(*stretch.guide);
     }
@@ -118,7 +118,7 @@ private:
             for (const int target : targets_of(chunk)) {
                 team_.advance(0);
                 TargetState state = guide.targets[target];
-                samplers_[thread].begin(target, all_, target, &dynamics_[thread], state, random);
+                samplers_[thread].begin(target, all_, target, workspaces_[thread], state, random);
                 promises_->learn(target, all_, samplers_[thread]);
             }
         });
@@ -154,9 +154,10 @@ private:
         // Hub moves redraw every edge anyway, so the dynamics and the slots can take turns.
         const bool slots_turn = (sweep_ + target) % 2 == 1;
         const bool keeps_filter = hubs_ && slots_turn && sweep_ > stretch_.first_sweep;
-        sampler.begin(target, columns, sweep_, keeps_filter ? nullptr : &dynamics_[thread], state,
-                      random);
+        sampler.begin(target, columns, keeps_filter ? std::nullopt : std::optional(sweep_),
+                      workspaces_[thread], state, random);
         if (!hubs_ || slots_turn || sweep_ < kOpeningSweeps) sampler.draw_parents(state, random);
+        sampler.leave_workspace();
     }
 
     const Problem& problem_;
@@ -171,7 +172,7 @@ private:
     std::optional<HubSampler> hubs_;
     int chunks_, sweep_ = stretch_.first_sweep;
     bool smoothing_turn_ = false;
-    std::vector<DynamicsSampler> dynamics_;
+    std::vector<Workspace> workspaces_;
     std::vector<TargetSampler> samplers_;
     std::vector<EffectSums> sums_;
     std::vector<FactorEvidence> evidence_;

@@ -6,10 +6,11 @@
 namespace genetide::network {
 namespace {
 
-/// The products of a block's columns with one column, whose rows lie `kBlock` floats apart.
+/// The products of a block's columns with one column, whose rows lie `kStride` floats apart.
+template <int kStride>
 EIGEN_ALWAYS_INLINE Block products(const Block* block, int rows, const float* column) {
     Block sums = Block::Zero();
-    for (int row = 0; row < rows; ++row) sums += block[row] * column[row * kBlock];
+    for (int row = 0; row < rows; ++row) sums += block[row] * column[row * kStride];
     return sums;
 }
 
@@ -18,21 +19,24 @@ EIGEN_ALWAYS_INLINE Block products(const Block* block, int rows, const float* co
 Regression::Regression(int rows, int blocks)
     : rows_(rows),
       blocks_(blocks),
-      whitened_(static_cast<std::size_t>(blocks) * rows),
       slopes_(static_cast<std::size_t>(blocks) * kMostTerms),
       unexplained_(blocks),
-      pull_(blocks) {}
+      pull_(blocks),
+      drive_(rows),
+      direct_(rows),
+      single_(rows) {}
 
-void Regression::whiten_block(int block, const float* responses, const Filter& filter) {
+void Regression::whiten_block(int block) {
+    Block* out = whitened(block);
+    const float* responses = responses_;
     const Block* drives = columns_->drives(block);
-    Block* out = &whitened_[static_cast<std::size_t>(block) * rows_];
     const Lanes* factors = &columns_->candidates.direct(0);
     const Lanes response = Eigen::Vector<float, kLanes>::Unit(kResponse);
     // The packs of a row are independent, which hides the latency of the recursion.
-    const auto whiten_packs = [&, drives, out, factors](auto with_direct) {
+    const auto whiten_packs = [&, drives, out, factors, responses](auto with_direct) {
         std::array<Memory<Lanes>, kBlock / kLanes> memories;
         Block norms = Block::Zero();
-        for_each_row(filter, [&](auto trend, int row, const Gains<float>& gains) {
+        for_each_row(*filter_, [&](auto trend, int row, const Gains<float>& gains) {
 #pragma GCC unroll 4
             for (int pack = 0; pack < kBlock / kLanes; ++pack) {
                 const auto drive = drives[row].segment<kLanes>(pack * kLanes);
@@ -54,23 +58,30 @@ void Regression::whiten_block(int block, const float* responses, const Filter& f
     block == 0 ? whiten_packs(std::true_type{}) : whiten_packs(std::false_type{});
 }
 
+EIGEN_ALWAYS_INLINE Block Regression::whitened_products(int block, int column) {
+    return products<kBlock>(whitened(block), rows_,
+                            whitened(column / kBlock)->data() + column % kBlock);
+}
+
 void Regression::start(const Columns& columns, const Design& design, const float* responses,
-                       const Filter& filter) {
-    columns_ = &columns;
+                       const Filter& filter, std::vector<Block>& scratch) {
+    columns_ = &columns, filter_ = &filter, responses_ = responses;
+    scratch.resize(std::max(scratch.size(), static_cast<std::size_t>(columns.blocks()) * rows_));
+    whitened_ = scratch.data();
     const auto first_in = [&](int block) {
         const auto in_block = [&](int column) { return column / kBlock == block; };
         return std::ranges::find_if(design.columns, in_block) - design.columns.begin();
     };
     for (int i = 0; i < design.size; ++i) {
         const int block = design.columns[i] / kBlock;
-        if (first_in(block) == i) whiten_block(block, responses, filter);
+        if (first_in(block) == i) whiten_block(block);
     }
     for (int block = 0; block < columns_->blocks(); ++block) {
-        if (first_in(block) >= design.size) whiten_block(block, responses, filter);
+        if (first_in(block) >= design.size) whiten_block(block);
         // All products are taken now, while the block is in the first-level cache.
         for (int i = 0; i < design.size; ++i) {
             (i == kResponse ? pull_.data() : slopes(i - 1))[block] =
-                products(whitened(block), rows_, values_of(design.columns[i]));
+                whitened_products(block, design.columns[i]);
         }
     }
     terms_ = 0;
@@ -82,9 +93,47 @@ int Regression::term_of(int column) const {
     return static_cast<int>(std::ranges::find(column_of_, column) - column_of_.begin());
 }
 
-void Regression::add(int column, float prior_mean) {
+void Regression::subtract(int column, float coefficient) {
+    const Candidates& candidates = columns_->candidates;
+    const int candidate = column == kIntercept ? -1 : columns_->candidate_of(column);
+    if (candidate >= 0 && candidate < candidates.problem.factors) {
+        for (int row = 0; row < rows_; ++row)
+            direct_[row] -= coefficient * candidates.direct(row)[column];
+        return;
+    }
+    const float* drives = candidate < 0 ? candidates.intercept() : candidates.drives(candidate);
+    drive_ -= coefficient * Eigen::VectorXf::Map(drives, rows_);
+}
+
+void Regression::whiten_single() {
+    using One = Eigen::Array<float, 1, 1>;
+    whiten<One>(
+        *filter_, [drive = drive_.data()](int row) { return drive[row]; },
+        [direct = direct_.data()](int row) { return direct[row]; },
+        [out = single_.data()](int row, const One& value) { out[row] = value[0]; });
+}
+
+void Regression::find_products(int column, Block* out) {
+    drive_.setZero(), direct_.setZero();
+    subtract(column, -1);
+    whiten_single();
+    pull_back(*filter_, single_.data(), drive_.data(), direct_.data());
     for (int block = 0; block < columns_->blocks(); ++block) {
-        slopes(terms_)[block] = products(whitened(block), rows_, values_of(column));
+        out[block] = products<1>(columns_->drives(block), rows_, drive_.data());
+    }
+    Lanes of_factors = Lanes::Zero();
+    for (int row = 0; row < rows_; ++row)
+        of_factors += columns_->candidates.direct(row) * direct_[row];
+    out[0].head<kLanes>() += of_factors;
+    out[0][kResponse] = direct_.dot(Eigen::VectorXf::Map(responses_, rows_));
+}
+
+void Regression::add(int column, float prior_mean) {
+    if (whitened_) {
+        for (int block = 0; block < columns_->blocks(); ++block)
+            slopes(terms_)[block] = whitened_products(block, column);
+    } else {
+        find_products(column, slopes(terms_));
     }
     sweep_in(column, prior_mean);
 }
@@ -166,14 +215,13 @@ double Regression::draw(Random& random, Coefficients& drawn) const {
     return std::max(squares, 0.0);
 }
 
-void Regression::find_residuals(const Coefficients& coefficients,
-                                Eigen::VectorXf& residuals) const {
-    using Column = Eigen::Map<const Eigen::VectorXf, 0, Eigen::InnerStride<kBlock>>;
-    residuals = Column(values_of(kResponse), rows_);
-    for (int term = 0; term < terms_; ++term) {
-        residuals -=
-            static_cast<float>(coefficients[term]) * Column(values_of(column_of_[term]), rows_);
-    }
+const Eigen::VectorXf& Regression::residuals(const Coefficients& coefficients) {
+    drive_.setZero();
+    direct_ = Eigen::VectorXf::Map(responses_, rows_);
+    for (int term = 0; term < terms_; ++term)
+        subtract(column_of_[term], static_cast<float>(coefficients[term]));
+    whiten_single();
+    return single_;
 }
 
 }  // namespace genetide::network

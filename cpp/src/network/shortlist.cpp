@@ -11,7 +11,8 @@ namespace {
 
 /// A code is the exponent and the first bit of a float, for factors from 2^-64 to 2^64.
 constexpr int kCodeShift = 22, kCodeOfOne = 128;
-constexpr int kCodeOffset = (std::bit_cast<std::int32_t>(1.0f) >> kCodeShift) - kCodeOfOne;
+constexpr std::uint32_t kCodeOffset =
+    (std::bit_cast<std::uint32_t>(1.0f) >> kCodeShift) - kCodeOfOne;
 
 /// Promises come from one state of the target, and would be too sure of themselves at full power.
 constexpr float kTrust = 0.75f;
@@ -22,8 +23,9 @@ constexpr float kMostWeight = 0.05f;
 }  // namespace
 
 Promises::Promises(const Problem& problem, int targets)
-    : padded_candidates_(blocks_for(problem.candidates()) * kLanes),
-      codes_(static_cast<std::size_t>(targets) * padded_candidates_) {}
+    : packs_(blocks_for(problem.candidates())),
+      stride_((packs_ + kInWord - 1) / kInWord),
+      codes_(static_cast<std::size_t>(targets) * stride_) {}
 
 void Promises::learn(int index, const Columns& all, TargetSampler& sampler) {
     std::vector<Block> factors = sampler.best_chances();
@@ -31,21 +33,30 @@ void Promises::learn(int index, const Columns& all, TargetSampler& sampler) {
         const Block log_factors = quick_log(factors[block].max(1e-30f)) - all.log_odds[block];
         factors[block] = quick_exp((kTrust * log_factors).min(40.0f).max(-40.0f));
     }
+    factors.push_back(Block::Ones());  // the last pack of candidates may hang over
     const float* values = factors[0].data() + kFirstCandidate;
-    std::uint8_t* codes = &codes_[static_cast<std::size_t>(index) * padded_candidates_];
-    for (int j = 0, end = all.size() - kFirstCandidate; j < end; ++j) {
-        const int code = (std::bit_cast<std::int32_t>(values[j]) >> kCodeShift) - kCodeOffset;
-        codes[j] = std::max(codes[j], static_cast<std::uint8_t>(code));
+    for (int pack = 0; pack < packs_; ++pack) {
+        Words& words = codes_[static_cast<std::size_t>(index) * stride_ + pack / kInWord];
+        const int shift = 8 * (pack % kInWord);
+#pragma omp simd
+        for (int lane = 0; lane < kLanes; ++lane) {
+            const auto code =
+                (std::bit_cast<std::uint32_t>(values[pack * kLanes + lane]) >> kCodeShift) -
+                kCodeOffset;
+            const std::uint32_t old = words[lane] >> shift & 0xff;
+            words[lane] += (std::max(code, old) - old) << shift;
+        }
     }
 }
 
-EIGEN_ALWAYS_INLINE Lanes Promises::of(int index, int first_candidate) const {
-    const std::uint8_t* codes =
-        &codes_[static_cast<std::size_t>(index) * padded_candidates_ + first_candidate];
+EIGEN_ALWAYS_INLINE Lanes Promises::of(int index, int pack) const {
+    const Words& words = codes_[static_cast<std::size_t>(index) * stride_ + pack / kInWord];
+    const int shift = 8 * (pack % kInWord);
     Lanes factors;
 #pragma omp simd
     for (int lane = 0; lane < kLanes; ++lane) {
-        factors.data()[lane] = std::bit_cast<float>((codes[lane] + kCodeOffset) << kCodeShift);
+        factors.data()[lane] =
+            std::bit_cast<float>(((words[lane] >> shift & 0xff) + kCodeOffset) << kCodeShift);
     }
     return factors;
 }
@@ -70,7 +81,7 @@ void Shortlist::weigh_by(const Eigen::ArrayXf& log_odds) {
     Lanes total = Lanes::Zero();
     for (std::size_t pack = 0; pack < chances.size(); ++pack) {
         const Lanes weights =
-            (odds[pack] * promises.of(index, static_cast<int>(pack) * kLanes)).min(kMostWeight);
+            (odds[pack] * promises.of(index, static_cast<int>(pack))).min(kMostWeight);
         chances[pack] = weights;
         total += weights;
     }

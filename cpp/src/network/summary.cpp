@@ -69,7 +69,7 @@ Summary summarise_group(const Problem& problem, std::span<const State> draws, in
     };
     Candidates candidates(problem);
     Columns all(candidates);
-    DynamicsSampler dynamics(problem);
+    Workspace workspace(problem);
     TargetSampler sampler(problem);
     std::vector<Estimate> estimates(end - begin, Estimate(problem.candidates()));
     std::optional<Promises> promises;
@@ -86,7 +86,7 @@ Summary summarise_group(const Problem& problem, std::span<const State> draws, in
             for (int target = begin; target < end; ++target) {
                 Random random = stream(target, count + guide);
                 TargetState state = draw.targets[target - first_target];
-                sampler.begin(target, all, guide, &dynamics, state, random);
+                sampler.begin(target, all, guide, workspace, state, random);
                 promises->learn(target - begin, all, sampler);
             }
         }
@@ -106,7 +106,7 @@ Summary summarise_group(const Problem& problem, std::span<const State> draws, in
                 team.advance(0);
                 const Columns& columns =
                     promises ? shortlist.draw(*promises, target - begin, state, random) : all;
-                sampler.begin(target, columns, draw + visit, &dynamics, state, random);
+                sampler.begin(target, columns, draw + visit, workspace, state, random);
                 for (const int j : drawn.slots) {
                     if (j < 0) continue;
                     sampler.add_log_odds(j,

@@ -33,19 +33,19 @@ int slot_of(const TargetState& state, int candidate) {
 TargetSampler::TargetSampler(const Problem& problem)
     : problem_(problem),
       regression_(problem.row_count(), Columns::most_blocks(problem)),
-      residuals_(problem.row_count()),
       weights_(Columns::most_blocks(problem)),
       multipliers_(weights_.size()),
       block_weights_(weights_.size()) {}
 
-void TargetSampler::begin(int target, const Columns& columns, int turn, DynamicsSampler* dynamics,
-                          TargetState& state, Random& random) {
+void TargetSampler::begin(int target, const Columns& columns, std::optional<int> turn,
+                          Workspace& workspace, TargetState& state, Random& random) {
     target_ = target;
     columns_ = &columns;
     const Design design(columns, state);
-    if (dynamics) dynamics->draw(target, columns, design, turn, state, filter_, random);
+    if (turn) workspace.dynamics.draw(target, columns, design, *turn, state, filter_, random);
     filter_.scale = std::sqrt(filter_.volume / state.noise);
-    regression_.start(columns, design, problem_.responses.row(target).data(), filter_);
+    regression_.start(columns, design, problem_.responses.row(target).data(), filter_,
+                      workspace.whitened);
 
     log_prior_ = columns.log_normaliser;
     for (const ListedEdge& edge :
@@ -240,11 +240,6 @@ void TargetSampler::finish(TargetState& state, Random& random) {
         0.5 * squares / random.gamma(0.5 * (filter_.rows_seen + prior::kNoiseBelief)));
     reweight_ = state.noise / noise;
     state.noise = noise;
-}
-
-const Eigen::VectorXf& TargetSampler::residuals() {
-    regression_.find_residuals(coefficients_, residuals_);
-    return residuals_;
 }
 
 float TargetSampler::folded_effect(int parent, const TargetState& state) const {

@@ -2,7 +2,7 @@
 
 from genetide.data import Expression
 from genetide.network.findings import MOST_LISTED_PAIRS
-from genetide.network.problem import FEWEST_TO_SHORTLIST, MOST_KEPT, kept_floats
+from genetide.network.problem import choose_moves
 from genetide.runtime.machine import PREPARING_BYTES, require_memory
 
 
@@ -27,10 +27,12 @@ def check_network_memory(
             + 200 * (pairs if pairs <= MOST_LISTED_PAIRS else min(pairs, 30 * targets))  # edges
             + 20 * threads * regulators * (points + 10 * chains)
         )
-        if (regressions := kept_floats(targets, points, regulators)) < MOST_KEPT:
-            fitting += 5 * regressions * min(chains, threads) + 100 * chains * pairs
-        elif regulators >= FEWEST_TO_SHORTLIST:
-            fitting += pairs + 700 * threads * regulators  # the promises, and the tallies
+        moves_hubs, shortlist = choose_moves(targets, points, regulators)
+        if moves_hubs:
+            regressions = targets * (60 * (regulators + 64) + 50 * points)
+            fitting += regressions * min(chains, threads) + 100 * chains * pairs
+        if shortlist:
+            fitting += pairs * min(chains, threads) + 700 * threads * regulators
     genes = max(regulators, targets)
     require_memory(
         max(PREPARING_BYTES * genes * samples, fitting + 60 * genes * points) + 32 * points**2,

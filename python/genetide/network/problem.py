@@ -17,11 +17,11 @@ _LEAST_NOISE = 1e-3
 _MOST_ERROR = 0.3
 # No level of a regulator lies further from its median than this many times the second furthest.
 _LONE_EXTREME = 1.5
-# The floats that a chain may keep for hub moves. Far past the cache, they no longer pay.
-MOST_KEPT = 2e7
+# Hub moves weigh every pair at every sweep. From this much work on, they no longer pay.
+_MOST_HUB_WORK = 2e7
 # Without hub moves, a visit weighs about so many of the regulators. With the factors and parents
 # they fit one of the core's blocks of 64 columns. Up to two blocks cost no more than such a list.
-_SHORTLIST, FEWEST_TO_SHORTLIST = 40, 112
+_SHORTLIST, _FEWEST_TO_SHORTLIST = 40, 112
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def pose_problem(question: Question, tracks: Tracks, factors: int) -> Problem:
     smoothing = np.vstack([np.zeros_like(inputs), product(regulators, _smoothing_change(design))])
     mixed = product(regulators, tracks.mixing)
     leaders = find_leaders(responses, mixed, tracks)
-    moves_hubs = kept_floats(len(responses), len(tracks.rows), len(smoothing)) < MOST_KEPT
+    moves_hubs, shortlist = choose_moves(len(responses), len(tracks.rows), len(smoothing))
     return Problem(
         rows=tracks.rows,
         steps=tracks.steps,
@@ -96,14 +96,16 @@ def pose_problem(question: Question, tracks: Tracks, factors: int) -> Problem:
             np.sqrt(_MOST_ERROR * (mixed[leaders] ** 2 / tracks.rows["sampling"]).mean(axis=1))
         ),
         moves_hubs=moves_hubs,
-        shortlist=0 if moves_hubs or len(smoothing) < FEWEST_TO_SHORTLIST else _SHORTLIST,
+        shortlist=shortlist,
         unit=unit,
     )
 
 
-def kept_floats(targets: int, rows: int, drives: int) -> int:
-    """What a chain would keep for hub moves."""
-    return targets * (rows + 32) * (drives + 64)
+def choose_moves(targets: int, rows: int, drives: int) -> tuple[bool, int]:
+    """Whether the chains move hubs, and the length of their shortlists, if any."""
+    if targets * (rows + 32) * (drives + 64) < _MOST_HUB_WORK:
+        return True, 0
+    return False, _SHORTLIST if drives >= _FEWEST_TO_SHORTLIST else 0
 
 
 def _without_lone_extremes(levels: np.ndarray) -> np.ndarray:

@@ -95,6 +95,27 @@ EIGEN_ALWAYS_INLINE void whiten(const Filter& filter, Drive drive, Direct direct
     });
 }
 
+/// The transpose of whitening. Given one whitened column, it finds the weights that turn any other
+/// column's drives and direct part into the product of the two.
+inline void pull_back(const Filter& filter, const float* whitened, float* on_drive,
+                      float* on_direct) {
+    float level = 0, trend = 0, slope = 0;
+    for (int row = static_cast<int>(filter.gains.size()) - 1; row >= 0; --row) {
+        const Gains<float>& at = filter.gains[row];
+        const bool has_trend = row < filter.trend_rows;
+        float error = whitened[row] * (at.scale * filter.scale);
+        if (has_trend) error -= at.to_trend * trend + at.to_slope * slope;
+        on_direct[row] = error - at.to_level * level;
+        const float predicted = error + (1 - at.to_level) * level;
+        const float drive = on_drive[row] = at.gain * predicted;
+        level = at.keep * predicted;
+        if (!has_trend) continue;
+        const float turned = trend + drive;
+        trend = at.turn.trend * turned - at.turn.cross * slope;
+        slope = at.turn.cross * turned + at.turn.slope * slope;
+    }
+}
+
 /// Stands for a drive or a direct part that a column lacks. Adding -0 compiles to nothing.
 inline constexpr float kNothing = -0.0f;
 inline constexpr auto kAbsent = [](int) { return kNothing; };

@@ -60,7 +60,7 @@ struct Problem {
     /// the measured one, for otherwise a factor would fit a large module better than they can.
     Eigen::VectorXi leaders;
     Eigen::VectorXf leader_spreads;  ///< The most that it may differ, as that of one sample.
-    /// Whether to use `HubSampler`, which keeps every target's whitened regression in memory.
+    /// Whether to use `HubSampler`, which keeps every target's regression in memory.
     bool moves_hubs = true;
     /// Otherwise, about how many candidates a `Shortlist` has. With 0, each visit weighs them all.
     int shortlist = 0;

@@ -17,9 +17,13 @@ class Regression {
 public:
     Regression(int rows, int blocks);
 
-    /// Whitens all columns and fits the design. Its columns after the response become the terms.
+    /// Fits the design, whose columns after the response become the terms. All columns are
+    /// whitened into `scratch`, which is borrowed until `give_back`.
     void start(const Columns& columns, const Design& design, const float* responses,
-               const Filter& filter);
+               const Filter& filter, std::vector<Block>& scratch);
+    /// Terms are dearer to add from here on, but the whitened columns of many targets would not
+    /// stay in any cache.
+    void give_back() { whitened_ = nullptr; }
     void add(int column, float prior_mean);
     void remove(int term);
 
@@ -44,7 +48,7 @@ public:
 
     /// Draws the terms' coefficients, and returns the sum of the squared residuals.
     double draw(Random& random, Coefficients& drawn) const;
-    void find_residuals(const Coefficients& coefficients, Eigen::VectorXf& residuals) const;
+    const Eigen::VectorXf& residuals(const Coefficients& coefficients);
 
 private:
     template <class Pack, class Select>
@@ -63,23 +67,29 @@ private:
     const Block* slopes(int term) const {
         return &slopes_[static_cast<std::size_t>(term) * blocks_];
     }
-    const Block* whitened(int block) const {
-        return &whitened_[static_cast<std::size_t>(block) * rows_];
-    }
-    /// A whitened column, whose rows lie `kBlock` floats apart.
-    const float* values_of(int column) const {
-        return whitened(column / kBlock)->data() + column % kBlock;
-    }
-    void whiten_block(int block, const float* responses, const Filter& filter);
+    Block* whitened(int block) { return whitened_ + static_cast<std::size_t>(block) * rows_; }
+    void whiten_block(int block);
+    /// Of one block of whitened columns with one of them.
+    Block whitened_products(int block, int column);
+    /// Of all columns with one, without the whitened ones.
+    void find_products(int column, Block* out);
+    /// Subtracts so much of a column from `drive_` and `direct_`.
+    void subtract(int column, float coefficient);
+    /// Whitens the column that those two describe, into `single_`.
+    void whiten_single();
     /// Makes a term of the column, whose products with all columns wait in the next `slopes`.
     void sweep_in(int column, float prior_mean);
 
     int rows_, blocks_, terms_ = 0;
     const Columns* columns_ = nullptr;
+    const Filter* filter_ = nullptr;
+    const float* responses_ = nullptr;
+    Block* whitened_ = nullptr;
     std::array<int, kMostTerms> column_of_{};
     std::array<float, kMostTerms> prior_means_{};
     Eigen::Matrix<double, kMostTerms, kMostTerms> covariance_;
-    std::vector<Block> whitened_, slopes_, unexplained_, pull_;
+    std::vector<Block> slopes_, unexplained_, pull_;
+    Eigen::VectorXf drive_, direct_, single_;
 };
 
 }  // namespace genetide::network

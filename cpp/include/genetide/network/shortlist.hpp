@@ -19,11 +19,16 @@ public:
     /// Raises those of one target to what a sampler finds that has begun a visit to it with `all`.
     void learn(int index, const Columns& all, TargetSampler& sampler);
 
-    Lanes of(int index, int first_candidate) const;
+    /// For one pack of `kLanes` candidates.
+    Lanes of(int index, int pack) const;
 
 private:
-    int padded_candidates_;
-    std::vector<std::uint8_t> codes_;
+    /// Four packs share a word in each lane, so that decoding needs no shuffles.
+    static constexpr int kInWord = 4;
+    using Words = std::array<std::uint32_t, kLanes>;
+
+    int packs_, stride_;
+    std::vector<Words> codes_;
 };
 
 class Shortlist {

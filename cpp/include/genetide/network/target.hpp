@@ -1,6 +1,7 @@
 // One visit to a target: its dynamics, its parents, and then the effects and the noise.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,14 +15,21 @@ struct Tally {
     float weight = 0, first = 0, second = 0;
 };
 
+/// What a thread lends to one visit at a time.
+struct Workspace {
+    explicit Workspace(const Problem& problem) : dynamics(problem) {}
+    DynamicsSampler dynamics;
+    std::vector<Block> whitened;
+};
+
 /// From `begin` to `finish`, the effects are integrated out.
 class TargetSampler {
 public:
     explicit TargetSampler(const Problem& problem);
 
-    /// Redraws the dynamics and whitens the regression. Without `dynamics`, those of the last visit
-    /// stay, which must have been to the same target.
-    void begin(int target, const Columns& columns, int turn, DynamicsSampler* dynamics,
+    /// Redraws the dynamics, looking along the axes of a `turn`, and whitens the regression. With
+    /// no turn, those of the last visit stay, which must have been to the same target.
+    void begin(int target, const Columns& columns, std::optional<int> turn, Workspace& workspace,
                TargetState& state, Random& random);
 
     /// Changes one candidate's prior for this visit.
@@ -29,6 +37,9 @@ public:
 
     /// Redraws each slot from all candidates at once, so that look-alike regulators swap freely.
     void draw_parents(TargetState& state, Random& random);
+
+    /// Frees the workspace for another target, while this visit goes on.
+    void leave_workspace() { regression_.give_back(); }
 
     /// Adds what the other parents say of each candidate.
     void record(std::span<Tally> tallies) const;
@@ -57,7 +68,7 @@ public:
     /// and products need this weight.
     float reweight() const { return reweight_; }
     const Filter& filter() const { return filter_; }
-    const Eigen::VectorXf& residuals();
+    const Eigen::VectorXf& residuals() { return regression_.residuals(coefficients_); }
 
 private:
     /// Weighs every candidate, and an empty slot, against the parents other than term `without`.
@@ -82,7 +93,6 @@ private:
     Filter filter_;
     Regression regression_;
     Coefficients coefficients_;
-    Eigen::VectorXf residuals_;
     float reweight_ = 1;
 
     std::vector<Block> log_prior_;  ///< Without the candidates' own odds.
