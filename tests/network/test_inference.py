@@ -43,7 +43,7 @@ def test_two_seeds_agree_as_their_errors_promise(simulation, network):
 
 @pytest.mark.parametrize("hubs", [True, False])
 def test_threads_do_not_change_a_bit(hubs, monkeypatch):
-    monkeypatch.setattr("genetide.network.problem._MOST_HUB_WORK", 1e9 * hubs)
+    monkeypatch.setattr("genetide.network.problem._MOST_HUB_PAIRS", 1e9 * hubs)
     simulation = gt.simulate_network(genes=140, regulators=10, times=6, rng=2)
     options = {"regulators": simulation.regulators, "max_sweeps": 96, "chains": 1}
     one, three = (infer(simulation.data, threads=threads, **options) for threads in (1, 3))
@@ -54,7 +54,7 @@ def test_threads_do_not_change_a_bit(hubs, monkeypatch):
 def test_the_estimate_for_large_problems_agrees_with_that_for_small(
     simulation, network, monkeypatch
 ):
-    monkeypatch.setattr("genetide.network.problem._MOST_HUB_WORK", 0)
+    monkeypatch.setattr("genetide.network.problem._MOST_HUB_PAIRS", 0)
     both = network.edges.merge(gt.infer_network(simulation.data, rng=1).edges, on=ENDS)
     assert 0 < (both["probability_x"] - both["probability_y"]).abs().max() < 0.12
 
@@ -189,7 +189,7 @@ def test_a_good_prior_helps_and_a_shuffled_one_does_no_harm():
 def test_shortlists_find_what_weighing_every_regulator_finds(monkeypatch):
     simulation = gt.simulate_network(genes=150, rng=4)
     whole = infer(simulation.data, max_sweeps=192)
-    monkeypatch.setattr("genetide.network.problem._MOST_HUB_WORK", 0)
+    monkeypatch.setattr("genetide.network.problem._MOST_HUB_PAIRS", 0)
     one, three = (infer(simulation.data, max_sweeps=192, threads=threads) for threads in (1, 3))
     pd.testing.assert_frame_equal(one.edges, three.edges, check_exact=True)
     both = whole.edges.merge(one.edges, on=ENDS).query("probability_x + probability_y > 0.2")

@@ -20,6 +20,12 @@ constexpr float kTrust = 0.75f;
 /// A candidate of this weight is all but sure to be listed, and more would only crowd out others.
 constexpr float kMostWeight = 0.05f;
 
+/// Of being listed, where it is below 1. The least is far above the steps of the uniform numbers.
+template <class Weight>
+EIGEN_ALWAYS_INLINE Weight chance(const Weight& weight, float scale) {
+    return scale * weight + 0x1p-13f;
+}
+
 }  // namespace
 
 Promises::Promises(const Problem& problem, int targets)
@@ -62,72 +68,79 @@ EIGEN_ALWAYS_INLINE Lanes Promises::of(int index, int pack) const {
 }
 
 Shortlist::Shortlist(const Candidates& candidates)
-    : columns_(candidates),
-      odds_(blocks_for(candidates.problem.candidates()), Lanes::Zero()),
-      chances_(odds_) {}
+    : problem_(candidates.problem),
+      first_gene_(problem_.first_of(kGene)),
+      columns_(candidates),
+      odds_(blocks_for(problem_.candidates()), Lanes::Zero()),
+      weights_(odds_) {}
 
 void Shortlist::weigh_by(const Eigen::ArrayXf& log_odds) {
-    // Factors are always listed, so they take no share of the chances.
-    const int factors = columns_.candidates.problem.factors;
-    Eigen::ArrayXf::Map(odds_[0].data() + factors, log_odds.size() - factors) =
-        log_odds.tail(log_odds.size() - factors).max(-60.0f).min(20.0f).exp();
+    const int genes = problem_.count_of(kGene);
+    Eigen::ArrayXf::Map(odds_[0].data() + first_gene_, genes) =
+        log_odds.tail(genes).max(-60.0f).min(20.0f).exp();
 }
 
-[[gnu::flatten]] const Columns& Shortlist::draw(const Promises& promises, int index,
-                                                const TargetState& state, Random& random) {
-    const Problem& problem = columns_.candidates.problem;
-    const std::span chances = chances_;
-    const Lanes* odds = odds_.data();
-    Lanes total = Lanes::Zero();
-    for (std::size_t pack = 0; pack < chances.size(); ++pack) {
-        const Lanes weights =
-            (odds[pack] * promises.of(index, static_cast<int>(pack))).min(kMostWeight);
-        chances[pack] = weights;
-        total += weights;
-    }
-    const float scale = static_cast<float>(problem.shortlist) / (total.sum() + 1e-36f);
-    // The least chance is far above the steps of the uniform numbers.
-    constexpr float kLeastChance = 0x1p-13f;
-
-    chosen_.resize(problem.factors);
+const Columns& Shortlist::draw(const Promises& promises, int index, const TargetState& state,
+                               Random& random) {
+    const float scale = weigh(promises, index);
+    chosen_.resize(first_gene_);
     std::iota(chosen_.begin(), chosen_.end(), 0);
     for (const int parent : state.slots) {
-        if (parent >= problem.factors) chosen_.push_back(parent);
+        if (parent >= first_gene_) chosen_.push_back(parent);
     }
+    choose_others(scale, state, Random{random()});
+
+    columns_.take(chosen_);
+    for (int block = 0; block < columns_.blocks(); ++block) {
+        Block chances = Block::Ones();
+        const int end = std::min((block + 1) * kBlock, columns_.size());
+        for (int column = std::max(block * kBlock, kFirstCandidate + first_gene_); column < end;
+             ++column) {
+            const int candidate = columns_.candidate_of(column);
+            chances[column % kBlock] =
+                chance(weights_[candidate / kLanes][candidate % kLanes], scale);
+        }
+        columns_.log_odds[block] -= quick_log(chances.min(1.0f));
+    }
+    return columns_;
+}
+
+[[gnu::flatten]] float Shortlist::weigh(const Promises& promises, int index) {
+    Lanes* weights = weights_.data();
+    const Lanes* odds = odds_.data();
+    Lanes total = Lanes::Zero();
+    for (int pack = 0, packs = static_cast<int>(odds_.size()); pack < packs; ++pack) {
+        const Lanes fresh = (odds[pack] * promises.of(index, pack)).min(kMostWeight);
+        weights[pack] = fresh;
+        total += fresh;
+    }
+    return static_cast<float>(problem_.shortlist) / (total.sum() + 1e-36f);
+}
+
+[[gnu::flatten]] void Shortlist::choose_others(float scale, const TargetState& state,
+                                               Random random) {
+    const Lanes* weights = weights_.data();
     // Each lane gathers a bit from each of 32 packs, which keeps branches out of the long loop.
-    Random own = random;
-    for (int first = 0, packs = static_cast<int>(chances.size()); first < packs; first += 32) {
+    for (int first = 0, packs = static_cast<int>(odds_.size()); first < packs; first += 32) {
         std::array<std::uint32_t, kLanes> hits{};
         for (int pack = first; pack < std::min(first + 32, packs); ++pack) {
-            const Lanes margins = draw_uniforms(own) - (scale * chances[pack] + kLeastChance);
+            const Lanes margins = draw_uniforms(random) - chance(weights[pack], scale);
 #pragma omp simd
-            for (int lane = 0; lane < kLanes; ++lane)
-                hits[lane] |=
-                    std::bit_cast<std::uint32_t>(margins.data()[lane]) >> 31 << (pack - first);
+            for (int lane = 0; lane < kLanes; ++lane) {
+                const std::uint32_t negative =
+                    std::bit_cast<std::uint32_t>(margins.data()[lane]) >> 31;
+                hits[lane] |= negative << (pack - first);
+            }
         }
         for (int lane = 0; lane < kLanes; ++lane) {
             for (auto bits = hits[lane]; bits != 0; bits &= bits - 1) {
                 const int candidate = (first + std::countr_zero(bits)) * kLanes + lane;
-                if (candidate >= problem.factors && candidate < problem.candidates() &&
+                if (candidate >= first_gene_ && candidate < problem_.candidates() &&
                     std::ranges::count(state.slots, static_cast<std::int16_t>(candidate)) == 0)
                     chosen_.push_back(candidate);
             }
         }
     }
-    random = own;
-
-    columns_.take(chosen_);
-    for (int block = 0; block < columns_.blocks(); ++block) {
-        Block taken = Block::Ones();
-        const int end = std::min((block + 1) * kBlock, columns_.size());
-        for (int column = std::max(block * kBlock, kFirstCandidate + problem.factors); column < end;
-             ++column) {
-            taken[column % kBlock] =
-                scale * chances[0].data()[columns_.candidate_of(column)] + kLeastChance;
-        }
-        columns_.log_odds[block] -= quick_log(taken.min(1.0f));
-    }
-    return columns_;
 }
 
 }  // namespace genetide::network

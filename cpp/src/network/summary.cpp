@@ -60,74 +60,109 @@ void keep_effects(const TargetSampler& sampler, const TargetState& state, int ta
     }
 }
 
-Summary summarise_group(const Problem& problem, std::span<const State> draws, int first_target,
-                        int begin, int end, const SummaryOptions& options, Team& team) {
-    const auto count = static_cast<int>(draws.size());
-    const int batch_size = count / options.batches;
-    const auto stream = [&](std::uint64_t target, std::uint64_t draw) {
-        return Random{options.seed, kSummaryStream, target, draw};
-    };
-    Candidates candidates(problem);
-    Columns all(candidates);
-    Workspace workspace(problem);
-    TargetSampler sampler(problem);
-    std::vector<Estimate> estimates(end - begin, Estimate(problem.candidates()));
-    std::optional<Promises> promises;
-    Shortlist shortlist(candidates);
-    if (problem.shortlist > 0) {
-        promises.emplace(problem, end - begin);
-        Eigen::ArrayXf odds = Eigen::ArrayXf::Zero(problem.candidates());
-        for (const State& draw : draws) odds += draw.log_odds.row(kExpected).array().exp();
-        shortlist.weigh_by((odds / static_cast<float>(count)).log());
+/// The targets from `begin` to `end`, which share one setting up of the candidates for each draw.
+class Group {
+public:
+    Group(const Problem& problem, std::span<const State> draws, int first_target, int begin,
+          int end, const SummaryOptions& options)
+        : problem_(problem),
+          draws_(draws),
+          options_(options),
+          first_target_(first_target),
+          begin_(begin),
+          end_(end),
+          candidates_(problem),
+          all_(candidates_),
+          shortlist_(candidates_),
+          workspace_(problem),
+          sampler_(problem),
+          estimates_(end - begin, Estimate(problem.candidates())) {
+        if (problem.shortlist > 0) learn_promises();
+    }
+
+    Summary summarise(Team& team) {
+        const int batch_size = count() / options_.batches,
+                  batch_visits = batch_size * options_.visits;
+        Summary summary;
+        for (int draw = 0; draw < count(); ++draw) {
+            candidates_.set(draws_[draw], kExpected);
+            if (!promises_) all_.take_all();
+            for (int target = begin_; target < end_; ++target) {
+                const TargetState state = visit(target, draw, team);
+                if (draw % options_.keep_every == 0)
+                    keep_effects(sampler_, state, target, draw / options_.keep_every,
+                                 summary.effects);
+                if ((draw + 1) % batch_size == 0)
+                    estimates_[target - begin_].close_batch(batch_visits);
+            }
+        }
+        for (int target = begin_; target < end_; ++target) {
+            list_edges(problem_, target, estimates_[target - begin_], batch_visits, options_,
+                       summary.edges);
+        }
+        team.advance(end_ - begin_);
+        return summary;
+    }
+
+private:
+    int count() const { return static_cast<int>(draws_.size()); }
+    Random stream(std::uint64_t target, std::uint64_t draw) const {
+        return {options_.seed, kSummaryStream, target, draw};
+    }
+
+    void learn_promises() {
+        promises_.emplace(problem_, end_ - begin_);
+        Eigen::ArrayXf odds = Eigen::ArrayXf::Zero(problem_.candidates());
+        for (const State& draw : draws_) odds += draw.log_odds.row(kExpected).array().exp();
+        shortlist_.weigh_by((odds / static_cast<float>(count())).log());
         for (int guide = 1; guide <= kGuides; ++guide) {
-            const State& draw = draws[guide * (count - 1) / kGuides];
-            candidates.set(draw, kExpected);
-            all.take_all();
-            for (int target = begin; target < end; ++target) {
-                Random random = stream(target, count + guide);
-                TargetState state = draw.targets[target - first_target];
-                sampler.begin(target, all, guide, workspace, state, random);
-                promises->learn(target - begin, all, sampler);
+            const State& draw = draws_[guide * (count() - 1) / kGuides];
+            candidates_.set(draw, kExpected);
+            all_.take_all();
+            for (int target = begin_; target < end_; ++target) {
+                Random random = stream(target, count() + guide);
+                TargetState state = draw.targets[target - first_target_];
+                sampler_.begin(target, all_, guide, workspace_, state, random);
+                promises_->learn(target - begin_, all_, sampler_);
             }
         }
     }
 
-    Summary summary;
-    for (int draw = 0; draw < count; ++draw) {
-        candidates.set(draws[draw], kExpected);
-        if (!promises) all.take_all();
-        const Table& log_odds = draws[draw].log_odds;
-        for (int target = begin; target < end; ++target) {
-            Random random = stream(target, draw);
-            const TargetState& drawn = draws[draw].targets[target - first_target];
-            TargetState state = drawn;
-            Estimate& estimate = estimates[target - begin];
-            for (int visit = 0; visit < options.visits; ++visit) {
-                team.advance(0);
-                const Columns& columns =
-                    promises ? shortlist.draw(*promises, target - begin, state, random) : all;
-                sampler.begin(target, columns, draw + visit, workspace, state, random);
-                for (const int j : drawn.slots) {
-                    if (j < 0) continue;
-                    sampler.add_log_odds(j,
-                                         log_odds(kExpectedOfParent, j) - log_odds(kExpected, j));
-                }
-                sampler.draw_parents(state, random);
-                sampler.record(estimate.tallies);
-                sampler.finish(state, random);
+    /// Tallies the visits from one draw, and returns the state that they end in.
+    TargetState visit(int target, int draw, Team& team) {
+        Random random = stream(target, draw);
+        const Table& log_odds = draws_[draw].log_odds;
+        const TargetState& drawn = draws_[draw].targets[target - first_target_];
+        TargetState state = drawn;
+        for (int turn = draw; turn < draw + options_.visits; ++turn) {
+            team.advance(0);
+            const Columns& columns =
+                promises_ ? shortlist_.draw(*promises_, target - begin_, state, random) : all_;
+            sampler_.begin(target, columns, turn, workspace_, state, random);
+            for (const int j : drawn.slots) {
+                if (j >= 0)
+                    sampler_.add_log_odds(j,
+                                          log_odds(kExpectedOfParent, j) - log_odds(kExpected, j));
             }
-            if (draw % options.keep_every == 0)
-                keep_effects(sampler, state, target, draw / options.keep_every, summary.effects);
-            if ((draw + 1) % batch_size == 0) estimate.close_batch(batch_size * options.visits);
+            sampler_.draw_parents(state, random);
+            sampler_.record(estimates_[target - begin_].tallies);
+            sampler_.finish(state, random);
         }
+        return state;
     }
-    for (int target = begin; target < end; ++target) {
-        list_edges(problem, target, estimates[target - begin], batch_size * options.visits, options,
-                   summary.edges);
-    }
-    team.advance(end - begin);
-    return summary;
-}
+
+    const Problem& problem_;
+    std::span<const State> draws_;
+    const SummaryOptions& options_;
+    int first_target_, begin_, end_;
+    Candidates candidates_;
+    Columns all_;
+    std::optional<Promises> promises_;
+    Shortlist shortlist_;
+    Workspace workspace_;
+    TargetSampler sampler_;
+    std::vector<Estimate> estimates_;
+};
 
 }  // namespace
 
@@ -137,13 +172,13 @@ Summary summarise(const Problem& problem, std::span<const State> draws, int firs
         throw std::invalid_argument("the draws must fall into two or more equal batches");
     }
     const int end = first_target + static_cast<int>(draws.front().targets.size());
-    // So many targets share one setting up of the candidates for each draw.
     const int size = problem.shortlist > 0 ? 32 : 8;
     std::vector<Summary> parts((end - first_target + size - 1) / size);
     team.for_each(std::ssize(parts), [&](std::int64_t group, int) {
         const int begin = first_target + static_cast<int>(group) * size;
-        parts[group] = summarise_group(problem, draws, first_target, begin,
-                                       std::min(begin + size, end), options, team);
+        parts[group] =
+            Group(problem, draws, first_target, begin, std::min(begin + size, end), options)
+                .summarise(team);
     });
     Summary summary;
     for (Summary& part : parts) {

@@ -27,7 +27,7 @@ def check_network_memory(
             + 200 * (pairs if pairs <= MOST_LISTED_PAIRS else min(pairs, 30 * targets))  # edges
             + 20 * threads * regulators * (points + 10 * chains)
         )
-        moves_hubs, shortlist = choose_moves(targets, points, regulators)
+        moves_hubs, shortlist = choose_moves(targets, regulators)
         if moves_hubs:
             regressions = targets * (60 * (regulators + 64) + 50 * points)
             fitting += regressions * min(chains, threads) + 100 * chains * pairs

@@ -17,8 +17,9 @@ _LEAST_NOISE = 1e-3
 _MOST_ERROR = 0.3
 # No level of a regulator lies further from its median than this many times the second furthest.
 _LONE_EXTREME = 1.5
-# Hub moves weigh every pair at every sweep. From this much work on, they no longer pay.
-_MOST_HUB_WORK = 2e7
+# Hub moves weigh and sum every pair at every sweep. Up to so many they reach a precision sooner
+# than shortlists do, within some 500 MB. Each target counts for 64 pairs more than it has.
+_MOST_HUB_PAIRS = 750_000
 # Without hub moves, a visit weighs about so many of the regulators. With the factors and parents
 # they fit one of the core's blocks of 64 columns. Up to two blocks cost no more than such a list.
 _SHORTLIST, _FEWEST_TO_SHORTLIST = 40, 112
@@ -77,7 +78,7 @@ def pose_problem(question: Question, tracks: Tracks, factors: int) -> Problem:
     smoothing = np.vstack([np.zeros_like(inputs), product(regulators, _smoothing_change(design))])
     mixed = product(regulators, tracks.mixing)
     leaders = find_leaders(responses, mixed, tracks)
-    moves_hubs, shortlist = choose_moves(len(responses), len(tracks.rows), len(smoothing))
+    moves_hubs, shortlist = choose_moves(len(responses), len(smoothing))
     return Problem(
         rows=tracks.rows,
         steps=tracks.steps,
@@ -101,9 +102,9 @@ def pose_problem(question: Question, tracks: Tracks, factors: int) -> Problem:
     )
 
 
-def choose_moves(targets: int, rows: int, drives: int) -> tuple[bool, int]:
+def choose_moves(targets: int, drives: int) -> tuple[bool, int]:
     """Whether the chains move hubs, and the length of their shortlists, if any."""
-    if targets * (rows + 32) * (drives + 64) < _MOST_HUB_WORK:
+    if targets * (drives + 64) < _MOST_HUB_PAIRS:
         return True, 0
     return False, _SHORTLIST if drives >= _FEWEST_TO_SHORTLIST else 0
 

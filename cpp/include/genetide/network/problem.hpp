@@ -62,7 +62,7 @@ struct Problem {
     Eigen::VectorXf leader_spreads;  ///< The most that it may differ, as that of one sample.
     /// Whether to use `HubSampler`, which keeps every target's regression in memory.
     bool moves_hubs = true;
-    /// Otherwise, about how many candidates a `Shortlist` has. With 0, each visit weighs them all.
+    /// Otherwise, about how many regulators a `Shortlist` has. With 0, each visit weighs them all.
     int shortlist = 0;
 
     int row_count() const { return static_cast<int>(rows.size()); }

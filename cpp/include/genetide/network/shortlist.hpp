@@ -1,6 +1,6 @@
-// With many candidates, a visit weighs only a random few. Each is listed with a chance that follows
-// its promise, and parents always are. Dividing the odds by that chance makes the visit exact,
-// whatever the promises: poor ones only slow the chain.
+// With many regulators, a visit weighs only a random few, beside the factors and the inputs. Each
+// is listed with a chance that follows its promise, and parents always are. Dividing the odds by
+// that chance makes the visit exact, whatever the promises: poor ones only slow the chain.
 #pragma once
 
 #include <span>
@@ -44,8 +44,15 @@ public:
                         Random& random);
 
 private:
+    /// Fills `weights_`, and returns the scale that turns them into chances.
+    float weigh(const Promises& promises, int index);
+    /// Adds to `chosen_` from the genes that are no parents.
+    void choose_others(float scale, const TargetState& state, Random random);
+
+    const Problem& problem_;
+    int first_gene_;
     Columns columns_;
-    std::vector<Lanes> odds_, chances_;
+    std::vector<Lanes> odds_, weights_;
     std::vector<int> chosen_;
 };
 
