@@ -96,6 +96,16 @@ def test_bands_hold_the_true_profiles():
     assert 0.88 < inside.mean() < 1
 
 
+def test_hopeless_chains_are_given_up_unless_a_cap_is_named(monkeypatch):
+    for name, value in [("_HOPELESS_RHAT", 0), ("_LEAST_PATIENCE", 600), ("_PATIENT_WORK", 0)]:
+        monkeypatch.setattr(f"genetide.clustering.sampling.{name}", value)
+    monkeypatch.setattr("genetide.clustering.diagnostics.LEAST_AGREEMENT", 2)
+    data = gt.simulate_clusters(genes=200, clusters=3, rng=1).data
+    given_up, capped = (gt.cluster(data, max_sweeps=cap, rng=1) for cap in (None, 1000))
+    assert "after 600 sweeps, and were too far apart" in given_up.diagnostics["verdict"]
+    assert "at the limit of 1,000 sweeps" in capped.diagnostics["verdict"]
+
+
 def test_a_run_that_is_cut_short_says_so(caplog):
     data = gt.simulate_clusters(genes=2000, rng=1).data
     result = gt.cluster(data, max_sweeps=50, rng=1)

@@ -23,7 +23,9 @@ constexpr int kTurns = 4, kSmoothingTurn = 0, kErrorsTurn = 2;
 /// Once a member of a module passes for its regulator, an idle factor is too poor to replace it. So
 /// the factors share the first sweeps only with the regulators that plainly lead.
 constexpr int kOpeningSweeps = 30;
-/// Factors start as noise, and would lose their odds before they had found anything to explain.
+/// Without hub moves, a needless factor takes hundreds of sweeps to lose its targets, so its odds
+/// start to fall in the opening, once it has had this long to find something to explain. With few
+/// targets that is too short, and the factors that are lost leave false edges.
 constexpr int kFormingSweeps = 10;
 
 enum Stream : std::uint64_t { kStart, kShared, kPromises, kTargets };
@@ -90,7 +92,7 @@ public:
         }
         if (opening) {
             if (has_leaders) draw_opening_slab(sums_[0], state_.hyper, random);
-            if (number >= kFormingSweeps) odds_.follow_opening(state_);
+            if (!hubs_ && number >= kFormingSweeps) odds_.follow_opening(state_);
             return;
         }
         odds_.draw(state_, random);

@@ -28,7 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--chains", type=int, metavar="N", help="independent runs to compare (default: 4)")
     add("--sweeps", type=int, metavar="N", help="run exactly this long (default: until converged)")
-    add("--max-sweeps", type=int, metavar="N", help="give up on convergence here")
+    add(
+        "--max-sweeps",
+        type=int,
+        metavar="N",
+        help="give up on convergence here (default: 20000, or sooner if hopeless)",
+    )
     add_run_options(parser)
 
 

@@ -12,7 +12,7 @@ from genetide.clustering.diagnostics import verdict
 from genetide.clustering.memory import check_cluster_memory
 from genetide.clustering.problem import CYCLE, checked_prior, pose
 from genetide.clustering.profiles import profiles_of
-from genetide.clustering.sampling import default_max_sweeps, plan_run, sample
+from genetide.clustering.sampling import MOST_SWEEPS, plan_run, sample
 from genetide.clustering.summary import summarise
 from genetide.data import Expression
 from genetide.errors import InputError, require_whole
@@ -57,8 +57,8 @@ def cluster(
             abundances such as TPM, and centred rows are; other values are taken as they stand.
         chains: Independent runs, which are compared to judge convergence.
         sweeps: Run each chain for this many sweeps, converged or not.
-        max_sweeps: Otherwise, stop here if the chains still disagree. The default falls from
-            20,000 to 4,000 with the size of the table.
+        max_sweeps: Otherwise, stop here if the chains still disagree. By default at 20,000, or
+            from 4,000 on if the chains of a large table are nowhere near agreeing.
         draws: The label draws to keep, over all chains.
         start_clusters: How many clusters each chain starts from. By default from 1 to 100.
         prior: Changes to `expected_clusters` (10), `concentration` (1), `variance_dof` (2),
@@ -89,8 +89,8 @@ def cluster(
     )
     profiles = profiles_of(data, None if genes is None else listed_genes(genes, data))
     problem, frame = pose(profiles, model=model, shape=shape, prior=prior, seed=job.seed)
-    max_sweeps = max_sweeps or default_max_sweeps(profiles.values.size)
-    run = sample(job, problem, plan_run(starts, sweeps, max_sweeps, kept))
+    plan = plan_run(starts, sweeps, max_sweeps, kept, profiles.values.size)
+    run = sample(job, problem, plan)
     fields = summarise(
         data, profiles, frame, run, shape=shape, draws_per_chain=kept, threads=job.threads
     )
@@ -100,7 +100,7 @@ def cluster(
     diagnostics = run["diagnostics"] | {
         "sweeps": run["cycles"] * CYCLE,
         "warmup_sweeps": run["warmup"] * CYCLE,
-        "verdict": verdict(run["diagnostics"], run["cycles"] * CYCLE),
+        "verdict": verdict(run["diagnostics"], run["cycles"] * CYCLE, run["cycles"] >= plan.most),
     }
     converged = diagnostics["converged"]
     _log.log(logging.INFO if converged else logging.WARNING, "%s", diagnostics["verdict"])
@@ -110,7 +110,7 @@ def cluster(
         "counts": bool(data.is_counts),
         "chains": int(chains),
         "sweeps": None if sweeps is None else int(sweeps),
-        "max_sweeps": int(max_sweeps),
+        "max_sweeps": int(max_sweeps or MOST_SWEEPS),
         "draws": int(draws),
         "start_clusters": starts,
         "prior": prior,

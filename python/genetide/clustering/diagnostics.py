@@ -33,13 +33,12 @@ def diagnose(traces: Mapping[str, np.ndarray], labels: np.ndarray) -> dict[str, 
     return figures | {"converged": not failures, "failures": failures}
 
 
-def verdict(diagnostics: Mapping[str, Any], sweeps: int) -> str:
+def verdict(diagnostics: Mapping[str, Any], sweeps: int, at_limit: bool) -> str:
     if diagnostics["converged"]:
         return f"The chains converged in {sweeps:,} sweeps."
-    return (
-        f"The chains had not converged at the limit of {sweeps:,} sweeps: "
-        f"{'; '.join(diagnostics['failures'])}."
-    )
+    when = f"at the limit of {sweeps:,} sweeps" if at_limit else f"after {sweeps:,} sweeps"
+    hope = "" if at_limit else ", and were too far apart to go on"
+    return f"The chains had not converged {when}{hope}: {'; '.join(diagnostics['failures'])}."
 
 
 def adjusted_rand(first: np.ndarray, second: np.ndarray) -> float:

@@ -16,7 +16,11 @@ Tree = dict[str, Any]
 TRACES = ("log_likelihood", "clusters", "components", "tail_dof", "amplitude")
 _SHORTEST_ROUND = 25  # cycles
 _FEWEST_SWEEPS = 600  # before convergence is first judged
-_MOST_WORK = 5e8  # values of the table x sweeps
+MOST_SWEEPS = 20_000
+# Chains whose log-likelihoods are still this far apart after so many sweeps have settled on
+# different clusters, and gain next to nothing from more. Small tables can afford to wait longer.
+_HOPELESS_RHAT, _LEAST_PATIENCE = 1.3, 4_000
+_PATIENT_WORK = 3e8  # values x sweeps
 
 
 @dataclass(frozen=True)
@@ -25,19 +29,20 @@ class Plan:
 
     starts: Sequence[int]
     fewest: int
+    patience: int
     most: int
     draws: int
     """Label draws to keep from each chain."""
 
 
-def default_max_sweeps(values: int) -> int:
-    """Large tables that converge do so early. Those that have not by then gain little from more."""
-    return int(np.clip(round(_MOST_WORK / values, -3), 4_000, 20_000))
-
-
-def plan_run(starts: Sequence[int], sweeps: int | None, max_sweeps: int, draws: int) -> Plan:
-    most = -(-int(sweeps or max_sweeps) // CYCLE)
-    return Plan(starts, most if sweeps else min(_FEWEST_SWEEPS // CYCLE, most), most, draws)
+def plan_run(
+    starts: Sequence[int], sweeps: int | None, max_sweeps: int | None, draws: int, values: int
+) -> Plan:
+    """`values` is the size of the table. Only a run with no length or cap of its own gives up."""
+    most = -(-int(sweeps or max_sweeps or MOST_SWEEPS) // CYCLE)
+    fewest = most if sweeps else min(_FEWEST_SWEEPS // CYCLE, most)
+    patience = int(max(_PATIENT_WORK / values, _LEAST_PATIENCE)) // CYCLE
+    return Plan(starts, fewest, most if sweeps or max_sweeps else patience, most, draws)
 
 
 def sample(job: Job, problem: Tree, plan: Plan) -> Tree:
@@ -84,7 +89,13 @@ def sample(job: Job, problem: Tree, plan: Plan) -> Tree:
         return run
 
     def finished(run: Tree) -> bool:
-        return bool(run["cycles"] >= plan.most or run["diagnostics"].get("converged"))
+        figures = run["diagnostics"]
+        if not figures:
+            return False
+        hopeless = (
+            run["cycles"] >= plan.patience and figures["rhat_log_likelihood"] > _HOPELESS_RHAT
+        )
+        return bool(figures["converged"] or hopeless or run["cycles"] >= plan.most)
 
     start = {
         "chains": [core.cluster.start(problem, *chain) for chain in enumerate(plan.starts)],
