@@ -6,7 +6,7 @@ import genetide as gt
 from genetide._native import AVAILABLE
 from speed import jobs
 from speed.cases import SEEDS, write_inputs
-from speed.meter import CORES
+from speed.meter import CORES, REPEATS
 from speed.methods import ours
 
 
@@ -47,6 +47,6 @@ def bench_instruction_sets(meter, folders, job, case, call, options, instruction
     meter.worker(
         f"Instructions: {job}",
         ours(f"genetide, {instruction_set}", call, **options),
-        [folders[case]] * (3 if call == "network" else 1),
+        [folders[case]] * REPEATS,
         GENETIDE_INSTRUCTION_SET=instruction_set,
     )

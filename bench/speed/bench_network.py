@@ -5,7 +5,7 @@ import pytest
 import genetide as gt
 from speed import jobs
 from speed.cases import SEEDS, NetworkCase, judge
-from speed.meter import CORES
+from speed.meter import CORES, REPEATS
 from speed.methods import NETWORK_PEERS, NUTS, ours
 
 METHODS = [
@@ -28,9 +28,9 @@ def cases(tmp_path_factory, pick):
 
 @pytest.mark.parametrize("method", METHODS, ids=lambda method: method.name)
 def bench_small_network(meter, cases, method):
-    folders = [case.folder for case in cases]
-    answers = meter.worker(jobs.NETWORK, method, folders)
-    meter.record(**judge(cases, answers))
+    repeats = 1 if method.is_peer else REPEATS
+    answers = meter.worker(jobs.NETWORK, method, [case.folder for case in cases] * repeats)
+    meter.record(**judge(cases, answers[: len(cases)]))
 
 
 def bench_nuts(meter, cases, pick, tmp_path):
@@ -46,4 +46,4 @@ def bench_nuts(meter, cases, pick, tmp_path):
 def bench_wide_horseshoe(meter, pick, tmp_path, name, regulators):
     simulation = gt.simulate_network(genes=regulators, rng=SEEDS[0])
     case = NetworkCase.write(tmp_path / "case", simulation, pick(40, 4))
-    meter.worker(jobs.WIDE, ours(name, "network", prior="horseshoe"), [case.folder])
+    meter.worker(jobs.WIDE, ours(name, "network", prior="horseshoe"), [case.folder] * REPEATS)

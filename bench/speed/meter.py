@@ -21,6 +21,7 @@ import pytest
 from speed.methods import BENCH, Method
 
 CORES = len(os.sched_getaffinity(0))
+REPEATS = 5  # of a call that takes under a second, which one hiccup of the machine would decide
 _NOT_FOUND = 127  # the exit status for a missing program, and a worker's for a missing package
 
 

@@ -134,7 +134,10 @@ def infer_network(
     absent = find_knockouts(data, knockouts or {}, design)
     genes = choice.regulators.union(choice.targets, sort=False)
     depths = size_factors(data.values.to_numpy(), method=normalisation) if data.is_counts else None
-    levels = measure_levels(data, genes, design, depths, absent, as_counts=family == "nb")
+    logs_only = prior == "horseshoe" or clusters is not None
+    levels = measure_levels(
+        data, genes, design, depths, absent, as_counts=family == "nb", logs_only=logs_only
+    )
     of_targets = levels.take(genes.get_indexer(choice.targets))
     question = Question(
         design=design,

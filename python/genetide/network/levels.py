@@ -42,11 +42,12 @@ def measure_levels(
     knocked_out: dict[str, np.ndarray],
     *,
     as_counts: bool,
+    logs_only: bool = False,
 ) -> Levels:
     """The levels of `genes`. Counts come with `depths`, and are merely logged unless `as_counts`.
 
     At the points where a gene is knocked out it is no target, and as a regulator it is low,
-    whatever reads its remains still attract.
+    whatever reads its remains still attract. `logs_only` spares the dispersions, which sites need.
     """
     everyone, rows = data.values.to_numpy(), data.values.index.get_indexer(genes)
     values = everyone[rows]
@@ -59,6 +60,8 @@ def measure_levels(
 
     if depths is None:
         levels = gaussian_levels(values, design)
+    elif as_counts and logs_only:
+        levels = count_levels(values, depths, np.zeros(len(rows)), design)
     elif as_counts:
         others = np.delete(np.arange(len(everyone)), rows)
         others = others[:: len(others) // _TREND_GENES + 1]
