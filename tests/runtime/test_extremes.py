@@ -1,6 +1,7 @@
 """Extreme but legal input gives a finite result or a clear error."""
 
 import os
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -119,6 +120,22 @@ def check_network(result):
 def test_spike_and_slab_networks(experiment):
     if result := attempt(gt.infer_network, experiment, max_sweeps=96):
         check_network(result)
+
+
+@settings(max_examples=EXAMPLES)
+@given(either)
+def test_networks_with_shortlists(experiment):
+    with patch("genetide.network.problem.choose_moves", return_value=(False, 2)):
+        if result := attempt(gt.infer_network, experiment, max_sweeps=96):
+            check_network(result)
+
+
+@pytest.mark.parametrize("candidates", [62, 63, 64, 65, 513])
+def test_shortlists_of_candidates_that_end_at_the_edge_of_a_block(candidates):
+    data = gt.simulate_network(genes=candidates - 8, times=6, rng=1).data
+    options = {"regulators": data.values.index, "targets": ["G1", "G2", "G3"], "chains": 1}
+    with patch("genetide.network.problem.choose_moves", return_value=(False, 60)):
+        check_network(gt.infer_network(data, **options, factors=8, max_sweeps=96, rng=1))
 
 
 @settings(max_examples=EXAMPLES)
