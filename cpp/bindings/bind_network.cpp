@@ -104,9 +104,10 @@ py::list advance_chains(const py::handle& source, const py::sequence& tasks, int
             if (std::ssize(found.targets) == problem.targets()) return found;
             throw py::value_error("the stretch does not fit the problem");
         };
-        const Stretch& stretch = stretches.emplace_back(Stretch{
-            task.attr("seed").cast<std::uint64_t>(), number("chain"), number("first_sweep"),
-            number("sweeps"), std::max(number("thin"), 1), number("batch"), state("guide")});
+        const Stretch& stretch = stretches.emplace_back(
+            Stretch{task.attr("seed").cast<std::uint64_t>(), number("chain"), number("first_sweep"),
+                    number("sweeps"), number("thin"), number("batch"), state("guide")});
+        if (stretch.thin < 1) throw py::value_error("the stretch does not fit the problem");
         const auto start = state("start");
         starts.push_back(start ? *start : start_chain(problem, stretch.seed, stretch.chain));
     }

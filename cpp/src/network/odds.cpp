@@ -93,7 +93,9 @@ void OddsSampler::start(State& state, Random& random) const {
         state.log_odds.middleCols(problem_.first_of(kind), problem_.count_of(kind))
             .setConstant(std::log(mean));
     }
-    for (const int leader : problem_.leaders) state.log_odds.col(leader).setConstant(-1);
+    constexpr float kLeaderLogOdds = -1;
+    for (const int leader : problem_.leaders)
+        state.log_odds.col(leader).setConstant(kLeaderLogOdds);
 }
 
 void OddsSampler::follow_opening(State& state) const {

@@ -126,8 +126,7 @@ TargetSampler::Choice TargetSampler::pick(int without, Random& random) const {
 int TargetSampler::pick_column(Random& random) const {
     constexpr int kStride = 8;
     double rest = random.uniform() * total_weight_ - empty_weight_;
-    for (int block = 0; block < columns_->blocks(); ++block) {
-        if (rest < 0) break;
+    for (int block = 0; rest >= 0 && block < columns_->blocks(); ++block) {
         if (rest >= block_weights_[block]) {
             rest -= block_weights_[block];
             continue;

@@ -31,9 +31,8 @@ def pool(earlier: np.ndarray, snapshots: Sequence[np.ndarray], precision: np.nda
         others, sizes = product(witness[:-3].T, root), witness[-3, :, None]
         distance = (others**2).sum(axis=1)[:, None] - 2 * product(others, means.T) + lengths
         doubt = _LEEWAY / genes + _LEEWAY / sizes
-        alike = distance.astype(np.float32) < doubt * np.minimum(scale, witness[-1, :, None]) * len(
-            root
-        )
+        reach = doubt * np.minimum(scale, witness[-1, :, None]) * len(root)
+        alike = distance.astype(np.float32) < reach
         alike &= (log_genes - np.log(sizes)) ** 2 < np.minimum(4 * doubt, 1)
         settled &= alike.any(axis=0)
     kept = earlier[:, : earlier.shape[1] * 2 // 3]

@@ -1,6 +1,5 @@
 """Runs the chains until the edge probabilities are precise, or a cap is reached."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -136,7 +135,10 @@ def _stretch_length(problem: Problem, state: dict[str, Any], max_sweeps: int) ->
         # Each stretch first weighs all candidates, which a very short one would not repay.
         affordable = _FIRST_BATCH if sweep < _LEAST_WARMUP else max(affordable, _FIRST_BATCH)
     if affordable < batch:
-        return batch >> min(math.ceil(math.log2(batch / affordable)), batch.bit_length() - 1)
+        part = batch
+        while part > max(affordable, 1):
+            part //= 2
+        return part
     end = min(state["judge_at"] + batch - 1, batch * _MOST_BATCHES, max_sweeps, sweep + affordable)
     return max(int(end - sweep) // batch, 1) * batch
 
